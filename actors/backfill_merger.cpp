@@ -28,8 +28,6 @@ public:
   ~backfill_merger() override = default;
 
   void on(delivery next) {
-    require_sequence(next.sequence, ++deliveries_);
-    tables_.keep(next);
     if (const auto* marker = std::get_if<barrier_ref>(&next.content)) {
       pass_barrier(*marker);
     } else {
@@ -55,8 +53,11 @@ public:
   }
 
   void on(chunk_read result) {
-    if (stage_.copies().hold(result.id, {std::move(result.content), result.high, result.settled}))
-      readers_[result.id] = result.reader;
+    post(assigner_, reader_done{result.id, result.rows, result.bytes});
+    held_[result.id] = {result.reader, result.parked.has_value()};
+    if (!stage_.copies().hold(result.id, {std::move(result.content), result.high, result.settled,
+                                          std::move(result.parked)}))
+      forget(result.id);
     advance();
   }
 
@@ -66,6 +67,17 @@ public:
   }
 
 private:
+  struct holding {
+    reader_actor reader;
+    /// No writer is going to claim its parked rows, as things stand.
+    bool must_drop = false;
+  };
+
+  void forget(chunk_id id) {
+    if (const auto entry = held_.extract(id); entry && entry.mapped().must_drop)
+      post(entry.mapped().reader, drop_chunk{id});
+  }
+
   [[nodiscard]] bool owns(const table_schema& table) const {
     return merger_of(table, count_) == index_;
   }
@@ -142,25 +154,23 @@ private:
   void request_keys(chunk task) override { post(assigner_, copy_keys{std::move(task), self_}); }
 
   void emit(payload content) override {
-    const auto rows = rows_of(content);
-    const auto count = rows ? rows->changes : 0;
-    shared_.counters->rows_read += count;
-    rows_out_ += count;
-    if (count > 0)
-      shared_.source_counters().last_row = wall_clock();
-    if (auto* copied = std::get_if<copied_range>(&content)) {
+    auto* parked = std::get_if<parked_range>(&content);
+    auto* copied = parked != nullptr ? &parked->chunk : std::get_if<copied_range>(&content);
+    if (copied != nullptr)
       copied->round = stage_.copies().wave_of(copied->table->id);
-      shared_.counters->rows_copied += count;
-    }
+    if (parked != nullptr)
+      held_.at(parked->rows.id).must_drop = false;
+    else
+      shared_.counters->note_read(shared_.source_index, rows_of(content), copied != nullptr);
     output_.push(std::move(content));
   }
 
   [[nodiscard]] bool is_blocked() const override { return output_.is_waiting(); }
 
-  void request_piece(chunk_id id) override { post_when_sent(readers_.at(id), next_piece{id}); }
+  void request_piece(chunk_id id) override { post_when_sent(held_.at(id).reader, next_piece{id}); }
 
   void release(chunk_id id, std::optional<key_range> rest, bool overflowed) override {
-    readers_.erase(id);
+    forget(id);
     post_when_sent(assigner_, chunk_done{id, std::move(rest), overflowed});
   }
 
@@ -170,9 +180,6 @@ private:
   std::size_t count_;
   fetcher_actor fetcher_;
   assigner_actor assigner_;
-  std::uint64_t deliveries_ = 0;
-  table_keeper tables_;
-  job_counters::count& rows_out_ = shared_.counters->rows_of(shared_.source().id);
   metered_output output_;
   /// For placing keys, while a table is being copied.
   std::unique_ptr<snapshot_session> session_;
@@ -181,7 +188,7 @@ private:
   cascade_stage stage_;
   stream_mark mark_;
   std::vector<open_window> requests_;
-  std::map<chunk_id, reader_actor> readers_;
+  std::map<chunk_id, holding> held_;
   std::vector<copy_failed> failures_;
   std::optional<merger_progress> reported_;
   /// From the start, and from a schema change, until the stream says that the sink is ready.

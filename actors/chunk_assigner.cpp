@@ -8,14 +8,10 @@ using std::chrono::steady_clock;
 
 class chunk_assigner {
 public:
-  chunk_assigner(pipeline shared, assigner_actor self, std::size_t max_readers)
-      : shared_(std::move(shared)), self_(std::move(self)), max_readers_(max_readers),
-        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes}) {}
-
-  ~chunk_assigner() { release_readers(); }
-
-  chunk_assigner(const chunk_assigner&) = delete;
-  chunk_assigner& operator=(const chunk_assigner&) = delete;
+  chunk_assigner(pipeline shared, assigner_actor self, const std::vector<reader_actor>& readers)
+      : shared_(std::move(shared)), self_(std::move(self)), readers_(readers),
+        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes}),
+        idle_(readers.begin(), readers.end()) {}
 
   void on(const copy_ranges& work) {
     mergers_[work.table->id] = work.merger;
@@ -118,8 +114,7 @@ private:
   /// for room. Each reader may read one chunk while another of its own is held.
   bool assign_chunk() {
     const auto next = queue_.next();
-    if ((key_lists_.empty() && !next) || chunks_.size() >= 2 * max_readers_ ||
-        (idle_.empty() && readers_.size() == max_readers_))
+    if ((key_lists_.empty() && !next) || chunks_.size() >= 2 * readers_.size() || idle_.empty())
       return false;
     if (!key_lists_.empty()) {
       hand_out(std::move(key_lists_.front()));
@@ -143,19 +138,20 @@ private:
   }
 
   void hand_out(chunk task) {
-    if (idle_.empty())
-      idle_.push_back(readers_.emplace_back(spawn_source_reader(shared_, self_)));
     task.id = ++last_id_;
-    post(mergers_.at(task.table->id), open_window{task, idle_.back()});
-    chunks_[last_id_] = {std::move(task), idle_.back()};
-    idle_.pop_back();
+    post(mergers_.at(task.table->id), open_window{task, idle_.front()});
+    chunks_[last_id_] = {std::move(task), idle_.front()};
+    idle_.pop_front();
+    are_resting_ = false;
   }
 
   void wind_down() {
     queue_.clear();
     const auto now = steady_clock::now();
     if (now >= keep_until_) {
-      release_readers();
+      if (!std::exchange(are_resting_, true))
+        for (const auto& reader : readers_)
+          post(reader, rest_reader{});
       session_.reset();
     } else if (now >= next_look_) {
       next_look_ = now + linger;
@@ -163,22 +159,17 @@ private:
     }
   }
 
-  void release_readers() {
-    for (const auto& reader : std::exchange(readers_, {}))
-      retire(reader);
-    idle_.clear();
-  }
-
   pipeline shared_;
   assigner_actor self_;
-  std::size_t max_readers_;
+  std::vector<reader_actor> readers_;
   copy_queue queue_;
   copy_progress& progress_ = shared_.source_counters().copies;
   std::deque<chunk> key_lists_;
   std::unique_ptr<snapshot_session> session_;
   std::map<table_id, merger_actor> mergers_;
-  std::vector<reader_actor> readers_;
-  std::vector<reader_actor> idle_;
+  /// They take turns, which spreads the work over their workers.
+  std::deque<reader_actor> idle_;
+  bool are_resting_ = true;
   std::map<chunk_id, assignment> chunks_;
   chunk_id last_id_ = 0;
   bool is_waking_ = false;
@@ -188,8 +179,9 @@ private:
 
 } // namespace
 
-assigner_actor spawn_chunk_assigner(const pipeline& shared, std::size_t max_readers) {
-  return shared.spawn<assigner_actor, chunk_assigner>(max_readers);
+assigner_actor spawn_chunk_assigner(const pipeline& shared,
+                                    const std::vector<reader_actor>& readers) {
+  return shared.spawn<assigner_actor, chunk_assigner>(readers);
 }
 
 } // namespace tailrace

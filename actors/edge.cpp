@@ -11,7 +11,9 @@ std::size_t footprint(const payload& content) {
   // For the envelope, so that payloads without rows are bounded too.
   constexpr std::size_t overhead = 512;
   const auto rows = rows_of(content);
-  return overhead + (rows ? rows->footprint() : 0);
+  const auto* parked = std::get_if<parked_range>(&content);
+  return overhead + (rows ? rows->footprint() : 0) +
+         (parked != nullptr ? parked->rows.footprint : 0);
 }
 
 } // namespace

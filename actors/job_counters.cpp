@@ -34,7 +34,19 @@ std::string sentence_for(const table_change& change) {
 
 job_counters::job_counters(std::shared_ptr<const job_graph> graph)
     : sources(graph->sources.size()), graph_(std::move(graph)),
-      figures_at_start_(measure_connectors()) {}
+      figures_at_start_(measure_connectors()) {
+  for (const auto& each : graph_->sources)
+    rows_out_.push_back(&rows_of(each.id));
+}
+
+void job_counters::note_read(std::size_t index, const batch_ref& rows, bool are_copied) {
+  if (!rows)
+    return;
+  rows_read += rows->changes;
+  rows_copied += are_copied ? rows->changes : 0;
+  *rows_out_[index] += rows->changes;
+  sources[index].last_row = wall_clock();
+}
 
 std::weak_ptr<job_counters>& job_counters::of_this_thread() {
   thread_local std::weak_ptr<job_counters> job;

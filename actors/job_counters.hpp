@@ -36,6 +36,9 @@ public:
   [[nodiscard]] const std::string& job_name() const { return graph_->name; }
   [[nodiscard]] job_status status() const;
 
+  /// A source has sent `rows` on, if there are any.
+  void note_read(std::size_t index, const batch_ref& rows, bool are_copied);
+
   /// For the members of `node_status`.
   count& rows_of(const std::string& node);
   count& counter(const std::string& node, const std::string& name);
@@ -85,6 +88,8 @@ private:
   std::map<std::string, connector_figures> figures_at_start_;
   mutable std::mutex mutex_;
   std::map<std::string, node> nodes_;
+  /// Of each source's node.
+  std::vector<count*> rows_out_;
   std::map<std::string, job_status> parts_;
   /// What this process has noted, and the parts of runs that are over.
   job_status settled_;

@@ -8,6 +8,7 @@ namespace tailrace {
 local_site::local_site(pipeline shared, actor_watcher watch)
     : shared_(std::move(shared)), shape_(*shared_.graph), watch_(std::move(watch)) {
   shared_.stop = stop_.get_token();
+  shared_.depots = std::make_shared<std::vector<chunk_depot>>(shared_.graph->sources.size());
 }
 
 local_site::~local_site() {
@@ -38,6 +39,10 @@ caf::strong_actor_ptr local_site::spawn(const fetcher_setup& setup) {
   if (!setup.resnapshot.empty())
     request.resnapshot = std::bind_front(&table_pattern::matches, table_pattern{setup.resnapshot});
   return adopt(spawn_binlog_fetcher(for_source(setup.source), request));
+}
+
+caf::strong_actor_ptr local_site::spawn(const reader_setup& setup) {
+  return adopt(spawn_source_reader(for_source(setup.source), setup));
 }
 
 caf::strong_actor_ptr local_site::spawn(const merger_setup& setup) {

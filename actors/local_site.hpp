@@ -7,7 +7,7 @@ namespace tailrace {
 /// Starts actors in this process.
 class local_site final : public site {
 public:
-  /// Fills in the stop token of `shared`.
+  /// Fills in the stop token and the depots of `shared`.
   local_site(pipeline shared, actor_watcher watch);
   ~local_site() override;
 
@@ -18,6 +18,7 @@ public:
 
 private:
   caf::strong_actor_ptr spawn(const fetcher_setup& setup);
+  caf::strong_actor_ptr spawn(const reader_setup& setup);
   caf::strong_actor_ptr spawn(const merger_setup& setup);
   caf::strong_actor_ptr spawn(const stage_setup& setup);
   caf::strong_actor_ptr spawn(const writer_setup& setup);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/chunk_depot.hpp"
 #include "actors/job_counters.hpp"
 #include "actors/ports.hpp"
 #include "actors/spawn.hpp"
@@ -31,6 +32,8 @@ struct pipeline {
   supervisor_actor coordinator;
   /// Requested when the run is torn down.
   std::stop_token stop;
+  /// One for each source.
+  std::shared_ptr<std::vector<chunk_depot>> depots;
   /// For the actors of a source: its place in the graph.
   std::size_t source_index = 0;
 
@@ -61,11 +64,12 @@ struct pipeline {
 /// Opens the stream and, once connected, feeds it and the barriers to the mergers.
 fetcher_actor spawn_binlog_fetcher(const pipeline& shared, const stream_request& request);
 
-/// Plans chunks and hands them to readers, which it starts for a copy and releases after it.
-assigner_actor spawn_chunk_assigner(const pipeline& shared, std::size_t max_readers);
+/// Plans chunks and hands them to the readers.
+assigner_actor spawn_chunk_assigner(const pipeline& shared,
+                                    const std::vector<reader_actor>& readers);
 
-/// Reads chunks of the tables of any merger in its process.
-reader_actor spawn_source_reader(const pipeline& shared, const assigner_actor& assigner);
+/// Reads chunks for any merger of its source. It is connected only while there are some.
+reader_actor spawn_source_reader(const pipeline& shared, const reader_setup& setup);
 
 /// Joins its tables' chunks with their stream, and sends both on.
 merger_actor spawn_backfill_merger(const pipeline& shared, const merger_setup& setup,

@@ -9,17 +9,27 @@ constexpr std::size_t default_readers = 4;
 /// Unless the job asks for more. Beyond this, one server gains nothing from further sessions.
 constexpr std::size_t max_spread = 16;
 
+std::size_t round_up(std::size_t count, std::size_t step) {
+  return (count + step - 1) / step * step;
+}
+
 } // namespace
 
 placement::placement(const job_graph& graph, const topology& shape,
                      std::optional<std::size_t> parallelism, std::vector<std::size_t> loads)
     : parallelism_(parallelism), loads_(std::move(loads)) {
   for (const auto& each : graph.sources)
-    place(each, std::ranges::all_of(shape.consumers_of(each.id), &topology::consumer::is_sink));
+    place(each);
   for (const auto& each : shape.stages())
     place(each);
   for (const auto& each : graph.sinks)
     place(each);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const auto consumers = shape.consumers_of(graph.sources[i].id);
+    place_readers(graph.sources[i], sources[i],
+                  consumers.size() == 1 && consumers[0].is_sink ? writers[consumers[0].index]
+                                                                : std::span<std::size_t>{});
+  }
 }
 
 std::vector<std::size_t> placement::by_load() const {
@@ -36,22 +46,26 @@ std::vector<std::size_t> placement::spread(std::size_t count, std::span<const st
   return places;
 }
 
-void placement::place(const source_node& node, bool feeds_only_sinks) {
+void placement::place(const source_node& node) {
+  const auto site = senders_[node.id] = spread(1, by_load())[0];
+  sources.push_back({.fetcher = site, .mergers = parallelism_.value_or(1)});
+}
+
+void placement::place_readers(const source_node& node, source_places& places,
+                              std::span<const std::size_t> writer_sites) {
   const auto source = node.source->describe();
-  auto sites = by_load();
-  // A stage is one actor, to which the rows of mergers elsewhere would have to cross.
-  sites.resize(
-      source.spans_processes && (feeds_only_sinks || parallelism_)
-          ? std::clamp<std::size_t>(std::min(parallelism_.value_or(max_spread), source.max_readers),
-                                    1, sites.size())
-          : 1);
-  auto& places = sources.emplace_back(
-      source_places{.fetcher = senders_[node.id] = spread(1, sites)[0],
-                    .mergers = spread(parallelism_.value_or(sites.size()), sites),
-                    .readers = std::min(parallelism_.value_or(default_readers),
-                                        source.max_readers / sites.size())});
-  // Tables are numbered from 1.
-  std::ranges::rotate(places.mergers, places.mergers.end() - 1);
+  std::map<std::size_t, std::vector<std::size_t>> writers_at;
+  for (std::size_t i = 0; i < writer_sites.size(); ++i)
+    writers_at[writer_sites[i]].push_back(i);
+  const auto most = std::min(parallelism_.value_or(max_spread), source.max_readers);
+  // Parked chunks reach only the writers that have a reader beside them.
+  const bool parks = source.spans_processes && loads_.size() > 1 && !writers_at.empty() &&
+                     writers_at.size() <= most;
+  const auto even = round_up(default_readers, parks ? writers_at.size() : 1);
+  for (std::size_t i = 0; i < std::min(parallelism_.value_or(even), most); ++i) {
+    const auto site = parks ? writer_sites[i % writer_sites.size()] : places.fetcher;
+    places.readers.push_back({site, parks ? writers_at[site] : std::vector<std::size_t>{}});
+  }
 }
 
 void placement::place(const topology::stage& nodes) {
@@ -66,7 +80,7 @@ void placement::place(const sink_node& node) {
   if (!sink.spans_processes && !node.inputs.empty())
     sites = {senders_.at(node.inputs[0])};
   const auto width = sink.spans_processes ? std::min(sites.size(), max_spread) : 1;
-  const auto even = (sink.default_sessions + width - 1) / width * width;
+  const auto even = round_up(sink.default_sessions, width);
   if (!sink.spans_processes)
     sites.resize(1);
   writers.push_back(spread(node.parallelism.value_or(parallelism_.value_or(even)), sites));

@@ -8,12 +8,17 @@ namespace tailrace {
 /// merely hand rows on stay together; the rest spread, starting where the least runs.
 class placement {
 public:
+  struct reader_place {
+    std::size_t site = 0;
+    /// See `reader_setup`.
+    std::vector<std::size_t> writers;
+  };
+
   struct source_places {
+    /// Also of its mergers and its assigner.
     std::size_t fetcher = 0;
-    /// The merger of the first table stands with the fetcher, as does a single one.
-    std::vector<std::size_t> mergers;
-    /// At each site with a merger.
-    std::size_t readers = 1;
+    std::size_t mergers = 1;
+    std::vector<reader_place> readers;
   };
 
   /// `loads` has, for each site, how many actors run there already.
@@ -29,7 +34,10 @@ private:
   /// The sites, from the least loaded on.
   [[nodiscard]] std::vector<std::size_t> by_load() const;
   std::vector<std::size_t> spread(std::size_t count, std::span<const std::size_t> over);
-  void place(const source_node& node, bool feeds_only_sinks);
+  void place(const source_node& node);
+  /// `writer_sites` is empty unless the source feeds those writers directly, and nothing else.
+  void place_readers(const source_node& node, source_places& places,
+                     std::span<const std::size_t> writer_sites);
   void place(const topology::stage& nodes);
   void place(const sink_node& node);
 

@@ -13,18 +13,13 @@ std::vector<std::size_t> inputs_of(const std::vector<input_port>& ports) {
   return inputs;
 }
 
-template <class Handle>
-bool is_remote(const Handle& actor) {
-  return actor.node() != actor.home_system().node();
-}
-
 } // namespace
 
 edge edge_to(const actor_of<delivery>& receiver, std::size_t input, std::size_t limit,
              edge_meter& meter) {
   meter.limit += limit;
   return {input, limit,
-          [receiver, introduces = is_remote(receiver),
+          [receiver, introduces = receiver.node() != receiver.home_system().node(),
            tables = table_introducer{}](delivery next) mutable {
             if (introduces)
               tables.introduce(next);
@@ -62,29 +57,17 @@ void metered_output::report() {
 
 inlet::inlet(std::vector<input_port> ports, std::size_t place, bool last_leads)
     : barrier_aligner(inputs_of(ports), last_leads), ports_(std::move(ports)), place_(place),
-      credited_(ports_.size()), tables_(ports_.size()) {
-  // A sender nearby is expected to have some, until it has shown that it has none.
-  if (!std::ranges::all_of(ports_, is_remote<sender_actor>, &input_port::sender))
-    since_own_chunk_ = 0;
-}
+      credited_(ports_.size()), tables_(ports_.size()) {}
 
 void inlet::receive(delivery arrived) {
   tables_.at(arrived.input).keep(arrived);
-  if (std::holds_alternative<copied_range>(arrived.content) &&
-      !is_remote(ports_[arrived.input].sender))
-    since_own_chunk_ = 0;
-  else if (since_own_chunk_ && std::holds_alternative<barrier_ref>(arrived.content))
-    ++*since_own_chunk_;
   push(std::move(arrived));
 }
 
 void inlet::return_credits() {
-  // Until two whole intervals between checkpoints have gone by without one.
-  const bool has_own_chunks = since_own_chunk_ && *since_own_chunk_ < 3 * ports_.size();
   for (std::size_t i = 0; i < ports_.size(); ++i)
     if (std::exchange(credited_[i], passed(i)) != passed(i))
-      post(ports_[i].sender, credit{ports_[i].first_output + place_, passed(i),
-                                    has_own_chunks && is_remote(ports_[i].sender)});
+      post(ports_[i].sender, credit{ports_[i].first_output + place_, passed(i)});
 }
 
 } // namespace tailrace

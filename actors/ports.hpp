@@ -49,8 +49,6 @@ private:
   std::size_t place_;
   std::vector<std::uint64_t> credited_;
   std::vector<table_keeper> tables_;
-  /// Barriers on any edge since a chunk came from this process, if one has.
-  std::optional<std::size_t> since_own_chunk_;
 };
 
 } // namespace tailrace

@@ -34,11 +34,10 @@ std::size_t lane_of(const table_schema& table, row_view row) {
 } // namespace
 
 router::router(std::vector<edge> writers)
-    : writers_(std::move(writers)), unacknowledged_(writers_.size()), occupied_(writers_.size()) {}
+    : writers_(std::move(writers)), unacknowledged_(writers_.size()) {}
 
 void router::acknowledge(const credit& returned) {
   writers_[returned.output].acknowledge(returned.sequence);
-  occupied_[returned.output] = returned.is_occupied;
   auto& sent = unacknowledged_[returned.output];
   for (; !sent.empty() && sent.front().sequence <= returned.sequence; sent.pop_front())
     for (const auto table : sent.front().tables)
@@ -58,8 +57,7 @@ bool router::try_send(const payload& content) {
   }
   if (width() == 1)
     return false;
-  return changes != nullptr ? try_send_changes(*changes)
-                            : try_send_chunk(std::get<copied_range>(content));
+  return changes != nullptr ? try_send_changes(*changes) : try_send_chunk(content);
 }
 
 bool router::must_wait(const table_schema& table, traffic_kind kind) const {
@@ -81,21 +79,23 @@ bool router::try_send_changes(const batch_ref& rows) {
   return true;
 }
 
-std::size_t router::least_busy() const {
-  return std::ranges::min(std::views::iota(std::size_t{0}, width()), {}, [this](std::size_t i) {
-    return std::pair{bool{occupied_[i]}, writers_[i].bytes_in_flight()};
-  });
+std::size_t router::least_busy(const payload& content) const {
+  const auto load = [this](std::size_t i) { return writers_[i].bytes_in_flight(); };
+  if (const auto* parked = std::get_if<parked_range>(&content))
+    return std::ranges::min(parked->rows.writers, {}, load);
+  return std::ranges::min(std::views::iota(std::size_t{0}, width()), {}, load);
 }
 
-bool router::try_send_chunk(const copied_range& chunk) {
+bool router::try_send_chunk(const payload& content) {
+  const auto& chunk = *chunk_of(content);
   // Emptying a table without a key is ordered against all else, so it waits for all else and then
   // counts as a change, in that table's lane.
   const bool empties = chunk.table->key.empty() && chunk.replaces;
-  const auto writer = empties ? lane_of(*chunk.table, {}) % writers_.size() : least_busy();
+  const auto writer = empties ? lane_of(*chunk.table, {}) % writers_.size() : least_busy(content);
   if ((empties ? traffic_.contains(chunk.table->id) : must_wait(*chunk.table, chunk.round)) ||
-      !writers_[writer].admits(chunk))
+      !writers_[writer].admits(content))
     return false;
-  send(writer, chunk, {&chunk.table, 1}, empties ? std::nullopt : traffic_kind{chunk.round});
+  send(writer, content, {&chunk.table, 1}, empties ? std::nullopt : traffic_kind{chunk.round});
   return true;
 }
 

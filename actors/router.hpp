@@ -40,17 +40,15 @@ private:
   };
 
   bool try_send_changes(const batch_ref& rows);
-  bool try_send_chunk(const copied_range& chunk);
+  bool try_send_chunk(const payload& content);
   [[nodiscard]] bool must_wait(const table_schema& table, traffic_kind kind) const;
-  /// Of those that are not occupied, if there are any: a chunk crosses nodes only to an idle one.
-  [[nodiscard]] std::size_t least_busy() const;
+  /// Of those that can take the chunk.
+  [[nodiscard]] std::size_t least_busy(const payload& content) const;
   void send(std::size_t writer, payload content, std::span<const table_ref> tables,
             traffic_kind kind);
 
   std::vector<edge> writers_;
   std::vector<std::deque<sent_rows>> unacknowledged_;
-  /// See `credit`.
-  std::vector<bool> occupied_;
   boost::unordered_flat_map<table_id, table_traffic> traffic_;
 };
 

@@ -27,12 +27,18 @@ struct fetcher_setup {
   bool needs_full_rows = true;
 };
 
+struct reader_setup {
+  std::size_t source = 0;
+  /// See `parked_rows::writers`. If there are none, it sends all rows to their mergers.
+  std::vector<std::size_t> writers;
+};
+
 struct merger_setup {
   std::size_t source = 0;
   std::size_t index = 0;
   std::size_t count = 1;
-  /// How many readers the source's mergers in this process share.
-  std::size_t readers = 1;
+  /// The source's mergers share them.
+  std::vector<reader_actor> readers;
   fetcher_actor fetcher;
   std::vector<output_port> outputs;
   /// All restored tables and the state of all mergers.
@@ -66,6 +72,7 @@ struct writer_setup {
   run_epoch epoch;
 };
 
-using actor_setup = std::variant<fetcher_setup, merger_setup, stage_setup, writer_setup>;
+using actor_setup =
+    std::variant<fetcher_setup, reader_setup, merger_setup, stage_setup, writer_setup>;
 
 } // namespace tailrace

@@ -74,8 +74,8 @@ public:
 private:
   void take_all() {
     while (!is_paused_ && !is_sealed_) {
-      if (const auto next = input_.pop())
-        write(next->content);
+      if (auto next = input_.pop())
+        write(std::move(next->content));
       else if (input_.is_aligned())
         pass_barrier();
       else
@@ -86,7 +86,15 @@ private:
       post(self_, wake{});
   }
 
-  void write(const payload& content) {
+  copied_range claim(const parked_range& ticket) {
+    auto chunk = shared_.depots->at(ticket.rows.source).claim(ticket);
+    shared_.counters->note_read(ticket.rows.source, chunk.rows, true);
+    return chunk;
+  }
+
+  void write(payload content) {
+    if (const auto* ticket = std::get_if<parked_range>(&content))
+      content = claim(*ticket);
     auto rows = rows_of(content);
     if (const auto* chunk = std::get_if<copied_range>(&content)) {
       session_->write_range(*chunk);

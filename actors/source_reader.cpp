@@ -8,12 +8,13 @@ namespace {
 
 class source_reader {
 public:
-  source_reader(pipeline shared, reader_actor self, assigner_actor assigner)
-      : shared_(std::move(shared)), self_(std::move(self)), assigner_(std::move(assigner)),
-        session_(shared_.source().source->open_snapshot(shared_.stop)) {}
+  source_reader(pipeline shared, reader_actor self, const reader_setup& setup)
+      : shared_(std::move(shared)), self_(std::move(self)), writers_(setup.writers) {}
 
   void on(const read_chunk& order) {
     const auto& task = order.task;
+    if (!session_)
+      session_ = shared_.source().source->open_snapshot(shared_.stop);
     if (!session_->sees(order.opened, order.latest)) {
       // A commit is usually visible within a millisecond, but may wait for a replica.
       delay_ = std::min(delay_ + std::chrono::milliseconds{1}, max_delay);
@@ -29,7 +30,7 @@ public:
       result_.settled = session_->log_end();
       spdlog::debug("chunk of {}: {} rows", to_string(task.table->name),
                     content.rows ? content.rows->changes : 0);
-      send(std::move(content));
+      send(std::move(content), may_park(task));
     } catch (const failure& reason) {
       if (reason.kind() == fault::passing)
         throw;
@@ -39,7 +40,14 @@ public:
 
   void on(const next_piece& order) {
     if (pieces_ && order.id == result_.id)
-      send({pieces_->pop()});
+      send({pieces_->pop()}, false);
+  }
+
+  void on(const drop_chunk& order) { depot_.drop(order.id); }
+
+  void on(rest_reader /*unused*/) {
+    pieces_.reset();
+    session_.reset();
   }
 
 private:
@@ -53,20 +61,32 @@ private:
     return {pieces_->pop()};
   }
 
-  void send(chunk_rows content) {
-    const auto& rows = content.rows;
-    post(assigner_, rows ? reader_done{result_.id, rows->changes, rows->bytes.size()}
-                         : reader_done{result_.id});
-    if (!rows)
-      pieces_.reset();
+  /// Not if the merger must see the rows: to count them by value, or to index them for cascades.
+  [[nodiscard]] bool may_park(const chunk& task) const {
+    return !writers_.empty() && task.keys.empty() && !task.table->key.empty() &&
+           !task.table->has_unlogged_cascades;
+  }
+
+  void send(chunk_rows content, bool parks) {
     auto result = result_;
+    if (auto& rows = content.rows; !rows) {
+      pieces_.reset();
+    } else {
+      result.rows = rows->changes;
+      result.bytes = rows->bytes.size();
+      if (parks) {
+        result.parked = {shared_.source_index, result.id, rows->footprint(), writers_};
+        depot_.park(result.id, std::exchange(rows, nullptr));
+      }
+    }
     result.content = std::move(content);
     post(merger_, std::move(result));
   }
 
   pipeline shared_;
   reader_actor self_;
-  assigner_actor assigner_;
+  std::vector<std::size_t> writers_;
+  chunk_depot& depot_ = shared_.depots->at(shared_.source_index);
   std::unique_ptr<snapshot_session> session_;
   std::chrono::milliseconds delay_{};
 
@@ -78,8 +98,8 @@ private:
 
 } // namespace
 
-reader_actor spawn_source_reader(const pipeline& shared, const assigner_actor& assigner) {
-  return shared.spawn<reader_actor, source_reader>(assigner);
+reader_actor spawn_source_reader(const pipeline& shared, const reader_setup& setup) {
+  return shared.spawn<reader_actor, source_reader>(setup);
 }
 
 } // namespace tailrace

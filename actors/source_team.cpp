@@ -44,10 +44,15 @@ void source_team::start_mergers(
   // Cascades tie tables together, so one merger must see them all.
   const bool has_links = std::ranges::any_of(tables, &table_schema::has_unlogged_cascades);
   const auto& places = crew_->places.sources[index_];
-  const auto sites = has_links ? std::vector{places.fetcher} : places.mergers;
+  std::vector<reader_actor> readers;
+  readers.reserve(places.readers.size());
+  for (const auto& [site, writers] : places.readers)
+    readers.push_back(crew_->start<reader_actor>(
+        site, fmt::format("reader {} of {}", readers.size() + 1, node().id),
+        reader_setup{index_, writers}));
   merger_setup setup{.source = index_,
-                     .count = sites.size(),
-                     .readers = places.readers,
+                     .count = has_links ? 1 : places.mergers,
+                     .readers = std::move(readers),
                      .fetcher = fetcher_,
                      .tables = std::move(tables),
                      .restored = crew_->store.load(backfill_operator),
@@ -64,8 +69,7 @@ void source_team::start_mergers(
     setup.index = mergers_.size();
     setup.outputs = std::move(outputs);
     return mergers_.emplace_back(crew_->start<merger_actor>(
-        sites[setup.index],
-        fmt::format("merger {} of {}, with its readers", setup.index + 1, node().id), setup));
+        places.fetcher, fmt::format("merger {} of {}", setup.index + 1, node().id), setup));
   });
   post(fetcher_, connect_fetcher{mergers_});
 }

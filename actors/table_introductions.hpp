@@ -20,7 +20,7 @@ public:
       if (known_.insert(table).second)
         next.new_tables.push_back(table);
     };
-    if (const auto* chunk = std::get_if<copied_range>(&next.content))
+    if (const auto* chunk = chunk_of(next.content))
       add(chunk->table);
     if (const auto rows = rows_of(next.content))
       std::ranges::for_each(rows->tables, add);

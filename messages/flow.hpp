@@ -15,14 +15,41 @@ struct marked_rows {
 
 using barrier_ref = std::shared_ptr<const barrier>;
 
-/// What flows along an edge of the graph.
-using payload = std::variant<marked_rows, batch_ref, copied_range, barrier_ref>;
+/// A chunk's rows that stay in their reader's process, for a writer there to claim. So they
+/// never cross the network, though their merger is elsewhere.
+struct parked_rows {
+  /// The source's place in the graph.
+  std::size_t source = 0;
+  chunk_id id = 0;
+  /// See `row_batch::footprint`.
+  std::size_t footprint = 0;
+  /// Which of the sink's writers are in that process.
+  std::vector<std::size_t> writers;
+};
+
+/// Stands for a `copied_range`, and takes its place in the order of its edge.
+struct parked_range {
+  /// Of the rows, this has only those with the `changed` keys.
+  copied_range chunk;
+  parked_rows rows;
+  /// The parked rows with these keys are outdated.
+  std::vector<row_key> changed;
+};
+
+/// What flows along an edge of the graph. Only a writer gets a `parked_range`.
+using payload = std::variant<marked_rows, batch_ref, copied_range, barrier_ref, parked_range>;
+
+/// Null unless it is a chunk, parked or not.
+inline const copied_range* chunk_of(const payload& content) {
+  const auto* parked = std::get_if<parked_range>(&content);
+  return parked != nullptr ? &parked->chunk : std::get_if<copied_range>(&content);
+}
 
 /// Null if there are none.
 inline batch_ref rows_of(const payload& content) {
   if (const auto* marked = std::get_if<marked_rows>(&content))
     return marked->rows;
-  if (const auto* copied = std::get_if<copied_range>(&content))
+  if (const auto* copied = chunk_of(content))
     return copied->rows;
   const auto* changes = std::get_if<batch_ref>(&content);
   return changes != nullptr ? *changes : nullptr;
@@ -44,8 +71,6 @@ struct credit {
   /// Which of the sender's outputs this is.
   std::size_t output = 0;
   std::uint64_t sequence = 0;
-  /// It is in another process, which has chunks of its own for it.
-  bool is_occupied = false;
 };
 
 } // namespace tailrace

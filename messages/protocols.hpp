@@ -69,7 +69,15 @@ struct next_piece {
   chunk_id id = 0;
 };
 
-using reader_actor = actor_of<read_chunk, next_piece>;
+/// The chunk's parked rows are void.
+struct drop_chunk {
+  chunk_id id = 0;
+};
+
+/// There is nothing more to read for now, so give up the connection.
+struct rest_reader {};
+
+using reader_actor = actor_of<read_chunk, next_piece, drop_chunk, rest_reader>;
 
 // To a merger.
 
@@ -89,13 +97,18 @@ struct chunk_read {
   /// Taken after the read, so all that it saw, and any DDL that met it, is logged before this.
   log_offset settled;
   reader_actor reader;
+  /// If set, `content` has no rows.
+  std::optional<parked_rows> parked;
+  /// Of the rows, wherever they are.
+  std::size_t rows = 0;
+  std::size_t bytes = 0;
 };
 
 /// Planning or reading failed. That ends the job, unless the log changes the table before `high`.
 struct copy_failed {
   table_ref table;
   copy_round round = 0;
-  failure reason;
+  failure reason{fault::permanent, ""};
   log_offset high;
 };
 
@@ -256,13 +269,20 @@ using supervisor_actor =
     actor_of<stream_opened, sink_recovered, needs_checkpoint, stream_ended, merger_progress,
              stage_progress, barrier_passed, writer_done, actor_failed>;
 
-/// Calls `EACH` with the messages that cross nodes. A merger has its assigner and readers beside
-/// it.
+/// Calls `EACH` with the messages that cross nodes. A source's fetcher, mergers and assigner
+/// stand together.
 #define TAILRACE_PIPELINE_MESSAGES(EACH)                                                           \
   EACH(credit)                                                                                     \
   EACH(delivery)                                                                                   \
   EACH(connect_inputs)                                                                             \
   EACH(commit_checkpoint)                                                                          \
+  EACH(read_chunk)                                                                                 \
+  EACH(next_piece)                                                                                 \
+  EACH(drop_chunk)                                                                                 \
+  EACH(rest_reader)                                                                                \
+  EACH(open_window)                                                                                \
+  EACH(chunk_read)                                                                                 \
+  EACH(copy_failed)                                                                                \
   EACH(connect_fetcher)                                                                            \
   EACH(start_checkpoint)                                                                           \
   EACH(resume_stream)                                                                              \
@@ -286,13 +306,8 @@ TAILRACE_PIPELINE_MESSAGES(TAILRACE_DECLARE_WIRE_FORM)
 
 // These stay within one process.
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::wake)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::read_chunk)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::open_window)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::chunk_read)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::copy_failed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::copy_ranges)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::reader_done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::chunk_done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::side_task)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::copy_keys)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(tailrace::next_piece)

@@ -179,7 +179,7 @@ void cascade_stage::emit(payload content) {
   };
   const auto rows = rows_of(content);
   children_.file(rows);
-  if (const auto* chunk = std::get_if<copied_range>(&content)) {
+  if (const auto* chunk = chunk_of(content)) {
     if (chunk->table->key.empty() && chunk->replaces)
       children_.clear(chunk->table->id);
     auto* child = children_.find(chunk->table->id);

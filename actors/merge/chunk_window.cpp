@@ -2,6 +2,8 @@
 
 #include "messages/batch_builder.hpp"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 namespace tailrace {
 
 void chunk_window::note(row_key key, row_view change) {
@@ -28,19 +30,8 @@ std::vector<row_key> chunk_window::keys() const {
   return keys;
 }
 
-batch_ref chunk_window::lay_over(const table_ref& table, const batch_ref& rows) const {
-  if (last_.empty())
-    return rows;
+batch_ref chunk_window::rows(const table_ref& table) const {
   batch_builder out;
-  if (rows) {
-    out.reserve(rows->bytes.size() + bytes_);
-    row_key key;
-    for (const auto row : *rows) {
-      assign_key(key, *table, row);
-      if (!last_.contains(key))
-        out.add(table, row);
-    }
-  }
   for (const auto& [key, encoded] : last_) {
     if (encoded.empty())
       continue;
@@ -49,6 +40,25 @@ batch_ref chunk_window::lay_over(const table_ref& table, const batch_ref& rows) 
                   .table = out.table_index(table),
                   .columns = row.header().columns});
   }
+  return out.finish();
+}
+
+batch_ref lay_over(const table_ref& table, const batch_ref& read, std::span<const row_key> keys,
+                   const batch_ref& rows) {
+  if (keys.empty() || !read)
+    return keys.empty() ? read : rows;
+  const boost::unordered_flat_set<std::string_view> changed{keys.begin(), keys.end()};
+  batch_builder out;
+  out.reserve(read->bytes.size() + (rows ? rows->bytes.size() : 0));
+  row_key key;
+  for (const auto row : *read) {
+    assign_key(key, *table, row);
+    if (!changed.contains(key))
+      out.add(table, row);
+  }
+  if (rows)
+    for (const auto row : *rows)
+      out.add(table, row);
   return out.finish();
 }
 

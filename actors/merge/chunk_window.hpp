@@ -4,6 +4,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <span>
+
 namespace tailrace {
 
 /// The last change to each key of a chunk's range since before the chunk was read. Laying them
@@ -21,8 +23,8 @@ public:
   [[nodiscard]] std::vector<row_key> keys() const;
   void forget(const row_key& key) { last_.erase(key); }
 
-  /// The rows of the range now; null if there are none.
-  [[nodiscard]] batch_ref lay_over(const table_ref& table, const batch_ref& rows) const;
+  /// Those that its keys have now; null if all are gone.
+  [[nodiscard]] batch_ref rows(const table_ref& table) const;
 
 private:
   std::size_t limit_;
@@ -31,5 +33,10 @@ private:
   /// The encoded row, or nothing if it is gone.
   boost::unordered_flat_map<row_key, std::string> last_;
 };
+
+/// The rows of a range now, from those that were `read`, and its window's `keys` and `rows`. Null
+/// if there are none.
+batch_ref lay_over(const table_ref& table, const batch_ref& read, std::span<const row_key> keys,
+                   const batch_ref& rows);
 
 } // namespace tailrace

@@ -59,7 +59,7 @@ std::vector<chunk_id> range_merger::advance(const stream_mark& now) {
        now.at_boundary && entry != chunks_.end() && !port_.is_blocked();) {
     auto& [id, open] = *entry;
     if (open.read && open.read->settled <= now.offset) {
-      emit(id, open, open.read->content);
+      emit(id, open, *open.read);
       released.push_back(id);
       entry = chunks_.erase(entry);
     } else {
@@ -69,8 +69,10 @@ std::vector<chunk_id> range_merger::advance(const stream_mark& now) {
   return released;
 }
 
-void range_merger::emit(chunk_id id, open_chunk& ripe, const chunk_rows& content) {
-  auto& [planned, window, read] = ripe;
+void range_merger::emit(chunk_id id, open_chunk& ripe, const held_chunk& read) {
+  const auto& planned = ripe.range;
+  const auto& content = read.content;
+  auto& window = ripe.window;
   auto range = planned;
   if (window.has_overflowed()) {
     port_.release(id, range, true);
@@ -85,19 +87,24 @@ void range_merger::emit(chunk_id id, open_chunk& ripe, const chunk_rows& content
         window.forget(keys[i]);
     rest = {content.cut_at, std::exchange(range.through, content.cut_at)};
   }
-  auto rows = window.lay_over(table_, content.rows);
+  auto changed = window.keys();
+  auto rows = lay_over(table_, content.rows, changed, window.rows(table_));
   if (port_.is_outdated(id, rows)) {
     port_.release(id, planned, true);
     return;
   }
   const bool is_first = ledger_.is_untouched();
   ledger_.record(range);
-  port_.emit(copied_range{.table = table_,
-                          .range = range,
-                          .rows = std::move(rows),
-                          .replaces = ledger_.replaces,
-                          .is_last = ledger_.is_complete(),
-                          .is_first = is_first});
+  copied_range whole{.table = table_,
+                     .range = range,
+                     .rows = std::move(rows),
+                     .replaces = ledger_.replaces,
+                     .is_last = ledger_.is_complete(),
+                     .is_first = is_first};
+  if (read.parked)
+    port_.emit(parked_range{std::move(whole), *read.parked, std::move(changed)});
+  else
+    port_.emit(std::move(whole));
   port_.release(id, std::move(rest), false);
 }
 

@@ -28,7 +28,7 @@ private:
     std::optional<held_chunk> read;
   };
 
-  void emit(chunk_id id, open_chunk& ripe, const chunk_rows& content);
+  void emit(chunk_id id, open_chunk& ripe, const held_chunk& read);
 
   merge_port& port_;
   table_ref table_;

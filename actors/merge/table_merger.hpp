@@ -55,6 +55,7 @@ struct held_chunk {
   /// See `chunk_read`.
   log_offset high;
   log_offset settled;
+  std::optional<parked_rows> parked;
 };
 
 /// Joins one table's chunks with its changes, for as long as it has any chunks to wait for.

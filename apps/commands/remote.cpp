@@ -81,16 +81,26 @@ public:
                    .at("job")
                    .as_string();
     fmt::print(stderr, "submitted job '{}'\n", job_name);
-    return waits_ ? wait_for_end() : exit_code::success;
+    return follow();
   }
 
 private:
-  exit_code wait_for_end() {
-    auto job = job_named(api.status(), job_name);
+  /// Long enough to hear of a wrong password or a missing table.
+  static constexpr std::chrono::seconds start_patience{10};
+
+  /// Until the job has ended, or else without `--wait` until it is at work.
+  exit_code follow() {
+    const auto deadline = std::chrono::steady_clock::now() + start_patience;
+    auto status = api.status();
+    auto job = job_named(status, job_name);
     for (std::chrono::milliseconds pause{30}; job.at("state") == "running";
          pause = std::min(pause * 9 / 8, std::chrono::milliseconds{1000})) {
+      if (!waits_ && (job.at("phase") != "starting" || status.at("workers").as_array().empty() ||
+                      std::chrono::steady_clock::now() > deadline))
+        return exit_code::success;
       std::this_thread::sleep_for(pause);
-      job = job_named(api.status(), job_name);
+      status = api.status();
+      job = job_named(status, job_name);
     }
     if (const auto* error = job.at("error").if_string())
       fmt::print(stderr, "error: {}\n", error->c_str());

@@ -28,8 +28,8 @@ void wait_for_state(cluster_scenario& cluster, const std::string& job, std::stri
 }
 
 /// What a command that must be refused says.
-std::string refusal_of(child_process command) {
-  CHECK(command.wait() == 2);
+std::string refusal_of(child_process command, int code = 2) {
+  CHECK(command.wait() == code);
   return command.log();
 }
 
@@ -63,6 +63,11 @@ TEST_CASE("a job that fails leaves the others alone, and each keeps its state", 
   CHECK_THAT(refusal_of(cluster.start_client({"remove", "healthy"})), Contains("is running"));
   CHECK_THAT(refusal_of(cluster.start_submitting(healthy.job, {}, "healthy")),
              Contains("is running"));
+  job_definition locked_out = small.job;
+  locked_out.source["password"] = "wrong";
+  CHECK_THAT(refusal_of(cluster.start_submitting(locked_out, {}, "locked-out"), 1),
+             Contains("denied"));
+  cluster.control({"remove", "locked-out"});
 
   stop_and_start(coordinator);
   healthy.wait_until_flowing(cluster);

@@ -2,12 +2,13 @@
 
 #include "actors/cluster/node.hpp"
 #include "support/certificates.hpp"
-#include "support/cluster_scenario.hpp"
+#include "support/loaded_copy.hpp"
 #include "support/sql_case.hpp"
 #include "support/sql_scenario.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace tailrace::testing {
 namespace {
@@ -46,6 +47,36 @@ TEST_CASE("hard data and schema changes cross the nodes of a cluster", "[cluster
 
 TEST_CASE("every case passes in a cluster", "[.][soak][cluster]") {
   check_cases(case_names());
+}
+
+TEST_CASE("one table is read by all workers, and each row is counted once", "[cluster]") {
+  copy_scenario copy;
+  copy.source.execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT n FROM " +
+                      numbers(1000));
+  copy.job.source["scan.incremental.snapshot.chunk.size"] = "50";
+  cluster_scenario cluster{3};
+  cluster.submit(copy.job);
+  cluster.wait_until("the count", [&] {
+    const auto status = cluster.status();
+    return std::ranges::all_of(std::array{"read", "copied", "written"}, [&](const char* verb) {
+      return RE2::PartialMatch(status, fmt::format(R"("rows_{}":\s*1000,)", verb));
+    });
+  });
+  CHECK(cluster.workers_with("reader").size() == 3);
+  CHECK(copy.differences() == "");
+}
+
+TEST_CASE("parked chunks that a schema change makes void are read again", "[cluster]") {
+  loaded_copy copy;
+  cluster_scenario cluster{3};
+  cluster.submit(copy.job);
+  copy.wait_until_half_copied(cluster);
+  copy.source.execute("ALTER TABLE t ADD KEY (payload); ALTER TABLE u ADD more INT DEFAULT 7");
+  cluster.wait_until("the change",
+                     [&] { return cluster.status().find("more") != std::string::npos; });
+  copy.finish_copy(cluster);
+  copy.settle(cluster);
+  CHECK(cluster.coordinators[0].times_logged("restarting") == 0);
 }
 
 TEST_CASE("keyed state that a new worker must fetch gives the same retractions", "[cluster]") {

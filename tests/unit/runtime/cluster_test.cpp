@@ -62,13 +62,26 @@ places sorted(places given) {
   return given;
 }
 
+places reader_sites(const placement& chosen) {
+  places sites;
+  for (const auto& each : chosen.sources[0].readers)
+    sites.push_back(each.site);
+  return sites;
+}
+
 } // namespace
 
 TEST_CASE("a copy spreads over all workers, within the source's connections") {
   const auto chosen = place(copy_job(true), {5, 0, 1});
   CHECK(chosen.sources[0].fetcher == 1);
-  CHECK(chosen.sources[0].mergers == places{0, 1, 2});
-  CHECK(chosen.sources[0].readers == 3);
+  CHECK(sorted(reader_sites(chosen)) == places{0, 0, 1, 1, 2, 2});
+  for (const auto& [site, writers] : chosen.sources[0].readers) {
+    CHECK(writers.size() == 2);
+    for (const auto writer : writers)
+      CHECK(chosen.writers[0][writer] == site);
+  }
+  CHECK(reader_sites(place(copy_job(true), places(12, 0))) == places(4, 0));
+  CHECK(place(copy_job(true), {0}).sources[0].readers[0].writers.empty());
   CHECK(sorted(chosen.writers[0]) == places{0, 0, 1, 1, 2, 2});
   CHECK(place(copy_job(true), {0, 0, 0}, 2).writers[0].size() == 2);
   CHECK(place(copy_job(true), {0}).writers[0].size() == 4);
@@ -76,7 +89,7 @@ TEST_CASE("a copy spreads over all workers, within the source's connections") {
 
 TEST_CASE("connectors that do not span processes stay in one") {
   const auto chosen = place(copy_job(false), {5, 0, 1}, 3);
-  CHECK(chosen.sources[0].mergers == places{1, 1, 1});
+  CHECK(reader_sites(chosen) == places{1, 1, 1});
   CHECK(chosen.writers[0] == places{1, 1, 1});
 }
 
@@ -87,7 +100,7 @@ TEST_CASE("a chain stays with its source, and a second branch goes elsewhere") {
                      {.id = "b", .inputs = {"source"}}};
   graph.sinks[0].inputs = {"join", "b"};
   const auto chosen = place(graph, {0, 0});
-  CHECK(chosen.sources[0].mergers == places{0});
+  CHECK(reader_sites(chosen) == places(4, 0));
   CHECK(chosen.stages == places{0, 0, 1});
 }
 

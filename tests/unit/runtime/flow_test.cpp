@@ -1,9 +1,13 @@
 #include "sample_rows.hpp"
 
 #include "actors/barrier_aligner.hpp"
+#include "actors/chunk_depot.hpp"
 #include "actors/fan_out.hpp"
+#include "actors/merge/chunk_window.hpp"
 
 #include <catch2/catch.hpp>
+
+#include <set>
 
 namespace tailrace::testing {
 namespace {
@@ -119,16 +123,40 @@ TEST_CASE("a change waits until every chunk of its table is flushed") {
   CHECK(sink.routes.is_waiting());
 }
 
-TEST_CASE("a chunk waits for a writer nearby rather than go to one that has chunks of its own") {
-  const copied_range chunk{.table = number_table(1)};
-  routed sink{2};
-  sink.routes.acknowledge({.output = 1, .is_occupied = true});
-  sink.push(chunk);
-  sink.push(chunk);
-  CHECK(sink.received[1].empty());
-  sink.flush(1);
-  sink.push(chunk);
-  CHECK(sink.received[1].size() == 1);
+TEST_CASE("a parked chunk goes to a writer beside it, and counts with its rows") {
+  const parked_range chunk{.chunk = {.table = number_table(1)},
+                           .rows = {.footprint = 1 << 20, .writers = {1, 2}}};
+  routed sink{3};
+  for (int i = 0; i < 3; ++i)
+    sink.push(chunk);
+  CHECK(sink.received[0].empty());
+  CHECK(sink.busy_writers() == 2);
+  CHECK(sink.routes.is_waiting());
+  sink.flush(2);
+  CHECK(sink.received[2].size() == 2);
+}
+
+TEST_CASE("parked rows are claimed with the changes that their merger has seen") {
+  using enum change_kind;
+  const auto table = number_table(1);
+  const auto changes = batch_of(table, {{remove, 1}, {update_after, 2, 7}, {insert, 4}});
+  chunk_window window{1 << 20};
+  for (const auto row : *changes)
+    window.note(key_of(*table, row), row);
+  chunk_depot depot;
+  depot.park(9, batch_of(table, {{read, 1}, {read, 2}, {read, 3}}));
+
+  const auto claimed = depot.claim({.chunk = {.table = table, .rows = window.rows(table)},
+                                    .rows = {.id = 9},
+                                    .changed = window.keys()});
+  const auto values = [](const batch_ref& rows) {
+    std::multiset<std::string_view> all;
+    for (const auto row : *rows)
+      all.insert(row.values());
+    return all;
+  };
+  const auto expected = batch_of(table, {{read, 2, 7}, {read, 3}, {read, 4}});
+  CHECK(values(claimed.rows) == values(expected));
 }
 
 TEST_CASE("a copy that starts over does not overtake the chunks of the one before") {
