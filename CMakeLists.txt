@@ -21,6 +21,11 @@ add_subdirectory(state)
 add_subdirectory(connectors)
 add_subdirectory(actors)
 add_subdirectory(apps)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # Once instrumented, CAF's and Beast's templates compile three times as fast unoptimised.
+  set_property(TARGET tailrace_actors tailrace_apps tailrace_library
+    APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/packaging.cmake)
 endif()
