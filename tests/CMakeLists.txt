@@ -38,9 +38,20 @@ function(tailrace_test_program folder)
   tailrace_warnings(${folder})
 endfunction()
 
-tailrace_test_program(bench CLI11::CLI11)
+tailrace_test_program(bench CLI11::CLI11 PkgConfig::re2)
 tailrace_test_program(demo)
 tailrace_test_program(interop tailrace_connectors PkgConfig::re2)
+
+file(GLOB bench_parts CONFIGURE_DEPENDS bench/report/*.cpp bench/works/*.cpp)
+target_sources(bench PRIVATE ${bench_parts})
+target_include_directories(bench PRIVATE bench)
+target_precompile_headers(bench PRIVATE <algorithm> <chrono> <condition_variable> <filesystem>
+  <functional> <list> <map> <optional> <thread> <fmt/format.h>)
+add_executable(bench_app bench/app/main.cpp)
+target_include_directories(bench_app PRIVATE ${PROJECT_SOURCE_DIR}/apps/examples)
+target_link_libraries(bench_app PRIVATE tailrace::library)
+tailrace_warnings(bench_app)
+add_dependencies(bench bench_app)
 
 # These link only in the tree that `./dev fuzz` builds with clang.
 foreach(parser binlog ddl json sql)

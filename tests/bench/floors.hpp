@@ -2,28 +2,50 @@
 
 // The least work that any program must do for each job, done as fast as libmysqlclient can.
 
-#include "support/mysql_client.hpp"
+#include "testbed.hpp"
 
 namespace tailrace::bench {
 
-using testing::client_settings;
+/// Fetches the workload's history from the binlog, and decodes nothing.
+void fetch_binlog(const testbed& bed);
 
-/// For each connection, the files that it writes to the table `t`, in key order. They are in the
-/// default format of LOAD DATA.
-using file_plan = std::vector<std::vector<std::filesystem::path>>;
+/// Some rows of a table.
+struct slice {
+  std::string table;
+  std::string condition;
+};
 
-/// Fetches the binlog from a position to its end, and returns how many transactions that held.
-std::int64_t fetch_binlog(const client_settings& source, const std::string& file,
-                          std::uint64_t offset);
+/// The source's tables, cut into a share for each connection.
+class bare_reader {
+public:
+  explicit bare_reader(const testbed& bed);
 
-/// Fetches the rows 1 to `rows` of `t`, with one prepared SELECT for each connection's share, and
-/// converts no value. Returns how many came.
-std::int64_t select_rows(const client_settings& source, std::int64_t rows, std::size_t connections);
+  /// Fetches each share with one prepared SELECT per table, and converts no value.
+  void select_rows() const;
 
-/// Writes each file by LOAD DATA LOCAL.
-void load_files(const client_settings& target, const file_plan& plan);
+private:
+  const testbed& bed_;
+  std::vector<slice> slices_;
+};
 
-/// Writes each file as a transaction of prepared multi-row INSERTs with typed parameters.
-void insert_files(const client_settings& target, const file_plan& plan);
+/// The rows that the source has now, as files in the default format of LOAD DATA.
+class ready_files {
+public:
+  explicit ready_files(testbed& bed);
+
+  /// Creates the tables in the target, and writes each file in a transaction: by LOAD DATA LOCAL
+  /// if the workload allows it, or else by prepared multi-row INSERTs with typed parameters.
+  void write_to_target() const;
+
+private:
+  [[nodiscard]] std::filesystem::path file(std::size_t index) const;
+
+  testbed& bed_;
+  std::vector<slice> slices_;
+  testing::temp_dir folder_;
+};
+
+/// Creates the workload's tables in the target.
+void create_tables(testbed& bed);
 
 } // namespace tailrace::bench

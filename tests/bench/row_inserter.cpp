@@ -42,9 +42,12 @@ MYSQL_TIME parse_time(std::string_view text) {
 
 } // namespace
 
-row_inserter::row_inserter(testing::mysql_client& client) : client_(client) {
-  for (const auto& type : client.column("SELECT data_type FROM information_schema.columns WHERE "
-                                        "table_schema = DATABASE() ORDER BY ordinal_position"))
+row_inserter::row_inserter(testing::mysql_client& client, std::string table)
+    : client_(client), table_(std::move(table)) {
+  for (const auto& type : client.column(fmt::format(
+           "SELECT data_type FROM information_schema.columns WHERE table_schema = DATABASE() "
+           "AND table_name = '{}' ORDER BY ordinal_position",
+           table_)))
     types_.push_back(parameter_type(type));
   parameters_.resize(rows_per_statement * types_.size());
   bindings_.resize(parameters_.size());
@@ -95,7 +98,7 @@ void row_inserter::execute(std::size_t rows) {
     const auto row = fmt::format("({})", fmt::join(std::vector(types_.size(), '?'), ","));
     statement_by_rows_.try_emplace(
         rows, client_,
-        fmt::format("INSERT INTO t VALUES {}", fmt::join(std::vector(rows, row), ",")));
+        fmt::format("INSERT INTO {} VALUES {}", table_, fmt::join(std::vector(rows, row), ",")));
   }
   const auto& insert = statement_by_rows_.at(rows);
   // Binding again would leave a copy of the bindings behind each time.

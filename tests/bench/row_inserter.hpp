@@ -6,11 +6,11 @@
 
 namespace tailrace::bench {
 
-/// Writes rows to the table `t` by prepared multi-row INSERTs. Numbers and times are sent in binary
+/// Writes rows to a table by prepared multi-row INSERTs. Numbers and times are sent in binary
 /// form, which spares the server their parsing.
 class row_inserter {
 public:
-  explicit row_inserter(testing::mysql_client& client);
+  row_inserter(testing::mysql_client& client, std::string table);
 
   /// `lines` holds a row to a line, with tabs between the values and `\N` for NULL.
   void insert(std::string_view lines);
@@ -28,6 +28,7 @@ private:
   void execute(std::size_t rows);
 
   testing::mysql_client& client_;
+  std::string table_;
   std::vector<enum_field_types> types_;
   std::vector<parameter> parameters_;
   std::vector<MYSQL_BIND> bindings_;

@@ -5,12 +5,14 @@
 
 namespace tailrace::bench {
 
-/// A table to measure with. Its primary key `id` counts from 1; these are the other columns.
+/// A table to measure with. If it has a primary key, that begins with its first column.
 struct shape {
+  /// What stands in the parentheses of CREATE TABLE.
   std::string columns;
-  /// A select list that makes their values from the row's number `id`. No value holds a tab, a line
-  /// break or a backslash, so the files for the floors need no unescaping.
+  /// A select list that makes a row from its number `id`, which counts from 1.
   std::string values;
+  /// The table's name, to which a number is added where there are several.
+  std::string name = "t";
 };
 
 const std::map<std::string, shape>& shapes();

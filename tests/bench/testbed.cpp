@@ -1,271 +1,113 @@
 #include "testbed.hpp"
 
-#include "shapes.hpp"
-#include "support/copy_scenario.hpp"
-
 #include <fmt/format.h>
 
-#include <ctime>
+#include <utility>
 
 namespace tailrace::bench {
 
-using namespace std::chrono_literals;
-using testing::job_file;
-using testing::process_usage;
-
-namespace {
-
-constexpr std::int64_t rows_per_transaction = 1000;
-/// Small files are slower, by the cost of their commits; above 20,000 rows the rate is level.
-constexpr std::int64_t rows_per_file = 50'000;
-
-template <class Value>
-void expect(std::string_view what, const Value& found, const Value& expected) {
+void expect(std::string_view what, std::int64_t found, std::int64_t expected) {
   if (found != expected)
-    throw std::runtime_error(fmt::format("{}: {} instead of {}", what, found, expected));
+    throw std::runtime_error(fmt::format("{} {} instead of {}", found, what, expected));
 }
 
-std::string checksum(const testing::mysql_server& server) {
-  return server.connect("bench").rows("CHECKSUM TABLE t").at(0).at(1).value_or("none");
+testbed::testbed(servers& machines, workload chosen, bench_settings options)
+    : load(std::move(chosen)), settings(std::move(options)), servers_(machines) {
+  servers_.empty_source();
+  auto root = source().connect("bench");
+  for (const auto& table : load.table_names())
+    root.execute(load.create_table(table));
+  if (load.other_transactions > 0)
+    root.execute("CREATE DATABASE others;" + load.create_table("others.t"));
+  if (load.past != history::inserts)
+    insert_rows();
+  history_start_ = testing::binlog_end(root);
 }
 
-} // namespace
-
-testing::server_settings server_settings(bool durable) {
-  testing::arguments flags{"--innodb-buffer-pool-size=2G", "--loose-innodb-redo-log-capacity=1G"};
-  if (durable)
-    flags.insert(flags.end(), {"--innodb-flush-method=fsync", "--innodb-flush-log-at-trx-commit=1",
-                               "--innodb-doublewrite=1", "--sync-binlog=1"});
-  return {.flags = flags};
-}
-
-void empty_target(const testing::mysql_server& target) {
-  target.connect().execute("DROP DATABASE bench; FLUSH BINARY LOGS;"
-                           "PURGE BINARY LOGS BEFORE NOW() + INTERVAL 1 DAY");
-}
-
-process_usage timed(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  const auto cpu_start = std::clock();
-  work();
-  return {.elapsed = std::chrono::steady_clock::now() - start,
-          .cpu = 1s * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC};
-}
-
-testbed::testbed(bench_settings settings)
-    : settings_(std::move(settings)),
-      create_table_(fmt::format("CREATE DATABASE IF NOT EXISTS bench;"
-                                "CREATE TABLE bench.t (id BIGINT PRIMARY KEY, {})",
-                                shapes().at(settings_.shape).columns)),
-      source_(server_settings(false)) {
-  source_.connect().execute(create_table_);
-  add_followers();
-  load_source();
-}
-
-void testbed::add_followers() {
-  auto plain = job_into({{"type", "blackhole"}});
-  plain.source["scan.startup.mode"] = "latest-offset";
-  auto transformed = plain;
-  transformed.rules = R"(transform:
-  - source-table: bench.t
-    projection: \*, id * 2 AS twice
-    filter: id % 10 <> 0
-)";
-  const auto query = [&](std::string_view condition) {
-    return testing::job_definition{
-        .script =
-            catalog("src", plain.source) +
-            fmt::format("CREATE TABLE nowhere (twice BIGINT) WITH ('connector' = 'blackhole') "
-                        "LIKE src.bench.t (EXCLUDING ALL);"
-                        "INSERT INTO nowhere SELECT *, id * 2 FROM src.bench.t "
-                        "/*+ OPTIONS('scan.startup.mode' = 'latest-offset') */ {};",
-                        condition)};
-  };
-  followers_.emplace("plain", plain);
-  auto printing = plain;
-  printing.sink = {{"type", "stdout"}};
-  followers_.emplace("printing", printing);
-  followers_.emplace("transform", transformed);
-  followers_.emplace("projection", query(""));
-  followers_.emplace("filter", query("WHERE id % 10 <> 0"));
-  for (const auto& [name, job] : followers_)
-    job.catch_up();
-}
-
-process_usage testbed::follow(const std::string& name, const testing::job_options& sink) const {
-  const auto& follower = followers_.at(name);
-  job_file job(static_cast<const testing::job_definition&>(follower));
-  job.sink.insert(sink.begin(), sink.end());
-  std::filesystem::copy(follower.state_dir(), job.state_dir(),
-                        std::filesystem::copy_options::recursive);
-  return run(job, name == "filter" || name == "transform");
-}
-
-contest testbed::reshaped(const std::string& name) {
-  return {.floor = [this] { return follow("plain"); },
-          .tailrace = [this, name] { return follow(name); }};
-}
-
-contest testbed::encoded(const std::string& format) {
-  return {.floor = [this] { return follow("plain"); },
-          .tailrace = [this, format] { return follow("printing", {{"format", format}}); }};
-}
-
-contest testbed::encoded_snapshot(const std::string& format) {
-  return {.floor = snapshot().tailrace, .tailrace = [this, format] {
-            job_file job(job_into({{"type", "stdout"}, {"format", format}}));
-            return run(job);
-          }};
-}
-
-void testbed::load_source() {
-  auto client = source_.connect("bench");
-  const auto newest_log = client.rows("SHOW BINARY LOGS").back();
-  binlog_file_ = newest_log.at(0).value();
-  binlog_offset_ = std::stoull(newest_log.at(1).value());
-  for (std::int64_t done = 0; done < settings_.rows; done += rows_per_transaction) {
-    client.execute(
-        fmt::format("INSERT INTO t SELECT id, {} FROM (SELECT n + {} AS id FROM {}) AS ids",
-                    shapes().at(settings_.shape).values, done,
-                    testing::numbers(std::min(rows_per_transaction, settings_.rows - done))));
-    ++transactions_;
+void testbed::write_history() {
+  if (load.past == history::inserts)
+    insert_rows();
+  if (load.past == history::sysbench) {
+    transactions_ = load.changes / 4;
+    start_sysbench(transactions_).wait_for_success(longest_run);
   }
-  // Writes the dirty pages now, or the first runs would share the cores with that.
-  client.execute("FLUSH TABLES t FOR EXPORT; UNLOCK TABLES; ANALYZE TABLE t");
+  settle(source(), load.table_names());
+  if (load.other_transactions > 0)
+    settle(source(), {"others.t"});
 }
 
-std::string testbed::summary() const {
-  auto client = source_.connect();
-  std::uint64_t bytes = 0;
-  for (const auto& log : client.rows("SHOW BINARY LOGS"))
-    bytes += std::stoull(log.at(1).value());
-  return fmt::format("MySQL {}, {} rows of shape {}, {} MB of binlog, TLS {}, {} connections",
-                     client.text("SELECT VERSION()"), settings_.rows, settings_.shape, bytes >> 20,
-                     settings_.tls ? "on" : "off", connections());
-}
-
-contest testbed::binlog() {
-  const auto fetch = [this] {
-    const auto reader = connection(source_, testing::reader_account());
-    expect("transactions", fetch_binlog(reader, binlog_file_, binlog_offset_), transactions_);
+void testbed::insert_rows() {
+  const auto tables = load.table_names();
+  const auto step = load.rows_per_transaction;
+  const auto per_table = (load.rows + step - 1) / step;
+  const auto insert = [&](testing::mysql_client& client, std::size_t index) {
+    const auto number = static_cast<std::int64_t>(index);
+    const auto done = number % per_table * step;
+    const auto count = std::min(step, load.rows - done);
+    const auto into = [&](std::string_view table, std::int64_t offset) {
+      client.execute(
+          fmt::format("INSERT INTO {} SELECT {} FROM (SELECT n + {} AS id FROM {}) AS ids", table,
+                      load.table().values, offset, testing::numbers(count)));
+    };
+    for (std::int64_t other = 0; other < load.other_transactions; ++other)
+      into("others.t", (number * load.other_transactions + other) * step);
+    into(tables.at(number / per_table), done);
   };
-  return {.floor = [fetch] { return timed(fetch); },
-          .tailrace = [this] { return follow("plain"); }};
+  auto plain = to_source(admin_account());
+  plain.tls = false;
+  share_out(plain, 4, per_table * load.tables, insert);
+  transactions_ = per_table * load.tables * (1 + load.other_transactions);
 }
 
-contest testbed::snapshot() {
-  const auto select = [this] {
-    const auto reader = connection(source_, testing::reader_account());
-    expect("rows", select_rows(reader, settings_.rows, connections()), settings_.rows);
-  };
-  return {.floor = [select] { return timed(select); },
-          .tailrace = [this] { return snapshot_into({{"type", "blackhole"}}); }};
-}
-
-process_usage testbed::snapshot_into(testing::job_options sink) const {
-  job_file job(job_into(std::move(sink)));
-  return run(job);
+testing::child_process testbed::start_sysbench(std::int64_t transactions, int per_second) const {
+  return testing::child_process{
+      {"sysbench", "oltp_write_only", "--db-driver=mysql", "--mysql-host=127.0.0.1",
+       fmt::format("--mysql-port={}", source().port()), "--mysql-user=" + admin_account().user,
+       "--mysql-password=" + admin_account().password, "--mysql-db=bench",
+       fmt::format("--tables={}", load.tables), fmt::format("--table-size={}", load.rows),
+       "--rand-type=" + load.distribution, "--rand-seed=1", "--threads=4", "--time=0",
+       fmt::format("--events={}", transactions), fmt::format("--rate={}", per_second), "run"}};
 }
 
 const testing::mysql_server& testbed::target() {
-  if (!target_) {
-    target_.emplace(server_settings(true));
-    checksum_ = checksum(source_);
-    write_files();
-  }
-  return *target_;
+  const auto& server = servers_.target();
+  if (!std::exchange(uses_target_, true))
+    server.connect().execute(fmt::format("SET GLOBAL local_infile = {:d}", load.local_infile));
+  return server;
 }
 
-contest testbed::copy_by_union() {
-  return copy(true, sql_job("INSERT INTO dst.bench.t SELECT * FROM t WHERE id % 2 = 0 "
-                            "UNION ALL SELECT * FROM t WHERE id % 2 = 1"));
+testing::client_settings testbed::connection(std::uint16_t port, testing::account login) const {
+  return {.port = port, .login = std::move(login), .database = "bench", .tls = load.tls};
 }
 
-contest testbed::copy(bool local_infile, const testing::job_definition& definition) {
-  const auto by_floor = [this, local_infile] {
-    target_->connect().execute(create_table_);
-    const auto writer = connection(*target_, testing::writer_account());
-    return timed([&] { (local_infile ? load_files : insert_files)(writer, plan_); });
-  };
-  const auto by_tailrace = [this, definition] {
-    if (!definition.script.empty())
-      target_->connect().execute(create_table_);
-    job_file job(definition);
-    return run(job);
-  };
-  return {.floor = [=, this] { return fill_target(local_infile, by_floor); },
-          .tailrace = [=, this] { return fill_target(local_infile, by_tailrace); }};
+testing::client_settings testbed::to_source(testing::account login) const {
+  return connection(source().port(), std::move(login));
 }
 
-void testbed::write_files() {
-  auto client = source_.connect("bench");
-  plan_.resize(connections());
-  const auto shares = static_cast<std::int64_t>(connections());
-  for (std::int64_t share = 0; share < shares; ++share) {
-    const auto last = settings_.rows * (share + 1) / shares;
-    for (auto done = settings_.rows * share / shares; done < last; done += rows_per_file) {
-      const auto& file = plan_[share].emplace_back(files_ / fmt::format("{}.tsv", done));
-      client.execute(fmt::format("SELECT * FROM t WHERE id > {} AND id <= {} INTO OUTFILE '{}'",
-                                 done, std::min(done + rows_per_file, last), file.string()));
-    }
-  }
+testing::client_settings testbed::to_target(testing::account login) {
+  const auto port = target().port();
+  if (load.distance.count() > 0 && !relay_)
+    relay_ = std::make_unique<testing::tcp_relay>(port, load.distance);
+  return connection(relay_ ? relay_->port() : port, std::move(login));
 }
 
-process_usage testbed::fill_target(bool local_infile, const std::function<process_usage()>& write) {
-  auto client = target_->connect();
-  client.execute(fmt::format("SET GLOBAL local_infile = {:d}", local_infile));
-  const auto usage = write();
-  expect("rows in the target", client.number("SELECT COUNT(*) FROM bench.t"), settings_.rows);
-  expect("checksum of the target", checksum(*target_), checksum_);
-  empty_target(*target_);
-  return usage;
+bool testbed::target_equals_source() {
+  const auto query = fmt::format("CHECKSUM TABLE {}", fmt::join(load.table_names(), ", "));
+  auto root = source().connect("bench");
+  const auto end = testing::binlog_end(root);
+  if (const auto now = end.file + end.offset; std::exchange(checksummed_at_, now) != now)
+    checksums_ = root.rows(query);
+  return target().connect("bench").rows(query) == checksums_;
 }
 
-testing::job_definition testbed::job_into(testing::job_options sink) const {
-  testing::job_definition job{.source = testing::mysql_source(source_, "bench"),
-                              .sink = std::move(sink)};
-  for (auto* end : {&job.source, &job.sink})
-    if (end->at("type") == "mysql")
-      (*end)["jdbc.properties.sslMode"] = settings_.tls ? "REQUIRED" : "DISABLED";
-  if (settings_.parallelism)
-    job.pipeline["parallelism"] = std::to_string(*settings_.parallelism);
-  return job;
+void testbed::empty_target() {
+  if (uses_target_)
+    servers_.empty_target();
 }
 
-std::string testbed::catalog(std::string_view name, const testing::job_options& end) const {
-  return fmt::format("CREATE CATALOG {} WITH ('type' = 'mysql', 'hostname' = '{}', 'port' = '{}', "
-                     "'username' = '{}', 'password' = '{}', 'jdbc.properties.sslMode' = '{}');\n",
-                     name, end.at("hostname"), end.at("port"), end.at("username"),
-                     end.at("password"), settings_.tls ? "REQUIRED" : "DISABLED");
-}
-
-testing::job_definition testbed::sql_job(const std::string& statements) {
-  auto script = catalog("src", testing::mysql_source(source_, "bench")) +
-                catalog("dst", testing::mysql_sink(target())) + "USE src.bench;\n";
-  if (settings_.parallelism)
-    script += fmt::format("SET 'parallelism.default' = '{}';\n", *settings_.parallelism);
-  return {.script = script + statements};
-}
-
-process_usage testbed::run(job_file& job, bool filters) const {
-  job.launcher = settings_.launcher;
-  if (job.script.empty() && job.sink.at("type") == "stdout")
-    job.launcher.insert(job.launcher.begin(), {"sh", "-c", R"(exec "$@" > /dev/null)", "sh"});
-  auto process = job.start({"--until-caught-up"});
-  process.wait_for_success(1h);
-  const auto log = process.log();
-  // A launcher may have the last word.
-  const auto rows = testing::reported_rows(log.substr(0, log.find('\n', log.rfind("wrote")) + 1));
-  expect("rows read", rows.read, settings_.rows);
-  expect("rows written", rows.written, settings_.rows - (filters ? settings_.rows / 10 : 0));
-  return process.usage();
-}
-
-client_settings testbed::connection(const testing::mysql_server& server,
-                                    testing::account login) const {
-  return {
-      .port = server.port(), .login = std::move(login), .database = "bench", .tls = settings_.tls};
+void testbed::end_work() {
+  fixtures_.clear();
+  empty_target();
 }
 
 } // namespace tailrace::bench

@@ -1,100 +1,94 @@
 #pragma once
 
-#include "floors.hpp"
-#include "support/job_file.hpp"
+#include "servers.hpp"
+#include "support/binlog.hpp"
+#include "support/tcp_relay.hpp"
+#include "timing.hpp"
+#include "workloads.hpp"
+
+#include <typeindex>
 
 namespace tailrace::bench {
 
 struct bench_settings {
-  std::int64_t rows = 2'000'000;
-  std::string shape = "orders";
-  std::size_t runs = 3;
-  bool tls = true;
-  /// Unset, tailrace runs with its default, and the floors with as many connections as that is.
+  /// Unset, tailrace runs with its default, and its rivals with as many connections as that is.
   std::optional<std::size_t> parallelism;
-  testing::arguments launcher;
+  /// Text for `sh` to put before tailrace in each timed run.
+  std::string launcher;
+
+  /// The words that start a command so.
+  [[nodiscard]] testing::arguments launching() const {
+    return launcher.empty() ? testing::arguments{} : in_shell("exec " + launcher + R"( "$@")");
+  }
 };
 
-/// One job, done by tailrace and by its floor. Both throw unless every row arrived.
-struct contest {
-  std::function<testing::process_usage()> floor;
-  std::function<testing::process_usage()> tailrace;
-};
+/// Throws unless a contestant has delivered as many of `what` as it should.
+void expect(std::string_view what, std::int64_t found, std::int64_t expected);
 
-/// Enough cache for the data. A target is as durable as MySQL is by default.
-testing::server_settings server_settings(bool durable);
-
-/// Drops the database that a copy has filled.
-void empty_target(const testing::mysql_server& target);
-
-/// Times a floor, which runs in this process.
-testing::process_usage timed(const std::function<void()>& work);
-
-/// A source that holds the rows, in its table and in its binlog, and the contests over them.
+/// A workload on the servers, in their database `bench`.
 class testbed {
 public:
-  explicit testbed(bench_settings settings);
+  /// Leaves the source as it is just before the workload's history.
+  testbed(servers& machines, workload chosen, bench_settings options);
 
-  contest binlog();
-  contest snapshot();
-  contest copy_by_load_data() { return copy(true, job_into(testing::mysql_sink(target()))); }
-  contest copy_by_statements() { return copy(false, job_into(testing::mysql_sink(target()))); }
+  void write_history();
 
-  /// The binlog through expressions, beside tailrace on the binlog alone.
-  contest projection() { return reshaped("projection"); }
-  contest filter() { return reshaped("filter"); }
-  contest transform() { return reshaped("transform"); }
+  const workload load;
+  const bench_settings settings;
 
-  /// The binlog, or a snapshot, printed in a format, beside tailrace discarding the same rows.
-  contest encoded(const std::string& format);
-  contest encoded_snapshot(const std::string& format);
+  [[nodiscard]] std::size_t connections() const { return settings.parallelism.value_or(4); }
+  [[nodiscard]] const testing::binlog_place& history_start() const { return history_start_; }
+  [[nodiscard]] std::int64_t transactions() const { return transactions_; }
 
-  /// Copies by `INSERT`: directly, and through the state that a union needs.
-  contest copy_by_sql() { return copy(true, sql_job("INSERT INTO dst.bench.t SELECT * FROM t")); }
-  contest copy_by_union();
+  [[nodiscard]] const testing::mysql_server& source() const { return servers_.source(); }
+  const testing::mysql_server& target();
+  /// How a contestant reaches them.
+  [[nodiscard]] testing::client_settings
+  to_source(testing::account login = testing::reader_account()) const;
+  testing::client_settings to_target(testing::account login = testing::writer_account());
 
-  /// Copies the table into a sink that is not MySQL.
-  [[nodiscard]] testing::process_usage snapshot_into(testing::job_options sink) const;
+  /// Starts `oltp_write_only` on the source. Each transaction changes four rows.
+  [[nodiscard]] testing::child_process start_sysbench(std::int64_t transactions,
+                                                      int per_second = 0) const;
 
-  /// The server's version and the size of the data.
-  [[nodiscard]] std::string summary() const;
+  /// Compares the checksums of all tables.
+  [[nodiscard]] bool target_equals_source();
+  /// Runs `write`, throws unless the target then equals the source, and empties it again.
+  auto into_target(const auto& write) {
+    const auto used = write();
+    if (!target_equals_source())
+      throw std::runtime_error("the target differs from the source");
+    empty_target();
+    return used;
+  }
+  void empty_target();
+
+  /// What the contestants of a work share, made from this testbed on first use.
+  template <class Fixture>
+  Fixture& fixture() {
+    auto& held = fixtures_[typeid(Fixture)];
+    if (!held)
+      held = std::make_shared<Fixture>(*this);
+    return *static_cast<Fixture*>(held.get());
+  }
+
+  /// Destroys the fixtures, and empties the target.
+  void end_work();
 
 private:
-  void load_source();
-  void write_files();
-  const testing::mysql_server& target();
-  contest copy(bool local_infile, const testing::job_definition& definition);
-  void add_followers();
-  contest reshaped(const std::string& name);
-  [[nodiscard]] testing::process_usage follow(const std::string& name,
-                                              const testing::job_options& sink = {}) const;
-  /// Runs `write`, checks that the target then equals the source, and empties it again.
-  testing::process_usage fill_target(bool local_infile,
-                                     const std::function<testing::process_usage()>& write);
+  void insert_rows();
+  [[nodiscard]] testing::client_settings connection(std::uint16_t port,
+                                                    testing::account login) const;
 
-  [[nodiscard]] testing::job_definition job_into(testing::job_options sink) const;
-  /// `statements` see the catalogs `src` and `dst`, and the source's table as `t`.
-  [[nodiscard]] testing::job_definition sql_job(const std::string& statements);
-  [[nodiscard]] std::string catalog(std::string_view name, const testing::job_options& end) const;
-  /// With `filters`, every tenth row is not to arrive.
-  [[nodiscard]] testing::process_usage run(testing::job_file& job, bool filters = false) const;
-  [[nodiscard]] client_settings connection(const testing::mysql_server& server,
-                                           testing::account login) const;
-  [[nodiscard]] std::size_t connections() const { return settings_.parallelism.value_or(4); }
-
-  bench_settings settings_;
-  std::string create_table_;
-  testing::mysql_server source_;
-  /// Each has a state folder from before the rows were written.
-  std::map<std::string, testing::job_file> followers_;
-  std::string binlog_file_;
-  std::uint64_t binlog_offset_ = 0;
+  servers& servers_;
+  testing::binlog_place history_start_;
   std::int64_t transactions_ = 0;
-
-  std::optional<testing::mysql_server> target_;
-  testing::temp_dir files_;
-  file_plan plan_;
-  std::string checksum_;
+  bool uses_target_ = false;
+  std::unique_ptr<testing::tcp_relay> relay_;
+  /// The source's checksums, and the end of its binlog when they were taken.
+  std::vector<testing::sql_row> checksums_;
+  std::string checksummed_at_;
+  std::map<std::type_index, std::shared_ptr<void>> fixtures_;
 };
 
 } // namespace tailrace::bench

@@ -2,6 +2,7 @@
 
 #include "support/posix.hpp"
 
+#include <chrono>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -9,13 +10,16 @@
 
 namespace tailrace::testing {
 
-/// Stands between two programs on loopback, to partition them. Thread-safe.
+/// Stands between two programs on loopback, to partition them or to set them apart. Thread-safe.
 class tcp_relay {
 public:
   /// Passes connections on to `port` of 127.0.0.1.
   static tcp_relay before(std::uint16_t port) { return tcp_relay{port, 1}; }
   /// Passes connections on to its own port of 127.0.0.2.
   static tcp_relay beside() { return tcp_relay{0, 2}; }
+  /// As `before`, but each round trip takes `distance` longer. That does not limit the bandwidth.
+  tcp_relay(std::uint16_t port, std::chrono::microseconds distance)
+      : tcp_relay{port, 1, distance} {}
   ~tcp_relay();
 
   tcp_relay(const tcp_relay&) = delete;
@@ -34,10 +38,11 @@ private:
     std::jthread back;
   };
 
-  tcp_relay(std::uint16_t far_port, std::uint8_t far_host);
+  tcp_relay(std::uint16_t far_port, std::uint8_t far_host, std::chrono::microseconds distance = {});
   void accept_links(std::uint16_t far_port, std::uint8_t far_host);
   void forward(const loopback_socket& from, const loopback_socket& to);
 
+  std::chrono::microseconds one_way_;
   loopback_socket listener_ = loopback_socket::bind();
   std::mutex mutex_;
   std::condition_variable opened_;
