@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,6 +17,10 @@ final class Trial {
 
   /** A peer that has delivered rows, and then none for this long, has lost the others. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  interface Work {
+    void run() throws Exception;
+  }
 
   private record Clocks(long wall, long cpu) {
     static Clocks now() {
@@ -80,8 +83,11 @@ final class Trial {
 
   /** Counts rows that were delivered, on any thread. The first start the clocks. */
   static void count(long more) {
+    if (more == 0) {
+      return;
+    }
     long total = rows.addAndGet(more);
-    if (more > 0 && total == more) {
+    if (total == more) {
       first = Clocks.now();
     }
     if (total >= expected && total - more < expected) {
@@ -91,12 +97,12 @@ final class Trial {
   }
 
   /** Runs `work` until it has counted `wanted` rows, returns or stalls. Then ends the process. */
-  static void measure(long wanted, Callable<?> work) throws InterruptedException {
+  static void measure(long wanted, Work work) throws InterruptedException {
     expected = wanted;
     new Thread(
             () -> {
               try {
-                work.call();
+                work.run();
               } catch (Throwable error) {
                 fail(error);
               }

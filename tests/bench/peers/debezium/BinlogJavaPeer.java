@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongConsumer;
 
 /** Drives mysql-binlog-connector-java, the decoder under Debezium, by itself. */
 public class BinlogJavaPeer {
@@ -20,6 +21,12 @@ public class BinlogJavaPeer {
 
   public static void main(String[] arguments) throws Exception {
     Trial.parse(arguments, "binlog");
+    // A run takes seconds, much of which would be the JIT's without this first pass.
+    readLog(rows -> {});
+    Trial.measure(Trial.number("rows"), () -> readLog(Trial::count));
+  }
+
+  private static void readLog(LongConsumer count) throws IOException {
     var client =
         new BinaryLogClient(
             Trial.text("host"),
@@ -34,7 +41,7 @@ public class BinlogJavaPeer {
     client.setKeepAlive(false);
     client.setEventDeserializer(deserializer());
     String database = Trial.text("database");
-    client.registerEventListener(event -> take(event.getData(), database));
+    client.registerEventListener(event -> count.accept(take(event.getData(), database)));
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {
           @Override
@@ -47,24 +54,21 @@ public class BinlogJavaPeer {
             Trial.fail(error);
           }
         });
-    Trial.measure(
-        Trial.number("rows"),
-        () -> {
-          client.connect();
-          return null;
-        });
+    client.connect();
   }
 
-  private static void take(EventData event, String database) {
+  /** Notes captured tables, and returns how many of their rows the event changes. */
+  private static int take(EventData event, String database) {
     if (event instanceof TableMapEventData table && table.getDatabase().equals(database)) {
       tables.put(table.getTableId(), table);
     } else if (event instanceof WriteRowsEventData e && tables.containsKey(e.getTableId())) {
-      Trial.count(e.getRows().size());
+      return e.getRows().size();
     } else if (event instanceof UpdateRowsEventData e && tables.containsKey(e.getTableId())) {
-      Trial.count(e.getRows().size());
+      return e.getRows().size();
     } else if (event instanceof DeleteRowsEventData e && tables.containsKey(e.getTableId())) {
-      Trial.count(e.getRows().size());
+      return e.getRows().size();
     }
+    return 0;
   }
 
   /** The library has no filter for tables, so each of its three decoders of rows is given one. */

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import javax.management.ObjectName;
 
@@ -51,7 +50,7 @@ public class DebeziumPeer {
         work.equals("json")
             ? engine(Json.class, settings, events -> {})
             : engine(Connect.class, settings, events -> {});
-    Trial.measure(Trial.number("rows"), Executors.callable(engine));
+    Trial.measure(Trial.number("rows"), engine::run);
   }
 
   private static Path offsets() {

@@ -11,6 +11,11 @@ public class FlinkSqlPeer {
 
   public static void main(String[] arguments) throws Exception {
     String work = Trial.parse(arguments, "project", "filter", "lookup");
+    long rows = Trial.number("rows");
+    Trial.measure(work.equals("filter") ? rows - rows / 10 : rows, () -> run(work));
+  }
+
+  private static void run(String work) throws Exception {
     flink = TableEnvironment.create(LocalFlink.configuration(work.equals("lookup")));
     // Only tells the tables' columns.
     flink.executeSql(
@@ -20,24 +25,19 @@ public class FlinkSqlPeer {
                     "type", "jdbc",
                     "base-url", "jdbc:mysql://" + Trial.text("host") + ":" + Trial.text("port"),
                     "default-database", Trial.text("database"))));
-    long rows = Trial.number("rows");
-    String query = work.equals("lookup") ? lookup() : projection();
-    if (work.equals("filter")) {
-      query += " WHERE id % 10 <> 0";
-      rows -= rows / 10;
-    }
-    var job = flink.sqlQuery(query).insertInto(TableDescriptor.forConnector("counter").build());
-    Trial.measure(
-        rows,
-        () -> {
-          job.execute().await();
-          return null;
-        });
+    String query =
+        switch (work) {
+          case "lookup" -> lookup();
+          case "filter" -> projection() + " WHERE id % 10 <> 0";
+          default -> projection();
+        };
+    flink.sqlQuery(query).executeInsert(TableDescriptor.forConnector("counter").build()).await();
   }
 
   private static String projection() {
     declareChanges(
         "t",
+        Trial.text("table", "t"),
         Map.of(
             "scan.startup.mode", "specific-offset",
             "scan.startup.specific-offset.file", Trial.text("file"),
@@ -46,7 +46,10 @@ public class FlinkSqlPeer {
   }
 
   private static String lookup() {
-    declareChanges("t (pt AS PROCTIME())", Map.of("scan.startup.mode", "snapshot"));
+    declareChanges(
+        "t (pt AS PROCTIME())",
+        Trial.text("table", "orders"),
+        Map.of("scan.startup.mode", "snapshot"));
     declare(
         "buyers",
         "buyers",
@@ -60,7 +63,7 @@ public class FlinkSqlPeer {
         + "JOIN buyers FOR SYSTEM_TIME AS OF o.pt AS b ON o.buyer = b.id";
   }
 
-  private static void declareChanges(String head, Map<String, String> startup) {
+  private static void declareChanges(String head, String table, Map<String, String> startup) {
     var options = new HashMap<>(startup);
     options.put("connector", "mysql-cdc");
     options.put("hostname", Trial.text("host"));
@@ -69,7 +72,7 @@ public class FlinkSqlPeer {
     options.put("server-id", LocalFlink.SERVER_IDS);
     LocalFlink.debezium().forEach((key, value) -> options.put("debezium." + key, value));
     LocalFlink.jdbc().forEach((key, value) -> options.put("jdbc.properties." + key, value));
-    declare(head, Trial.text("table", "t"), options);
+    declare(head, table, options);
   }
 
   /** Declares `head`, a name with any further columns, with the columns of the source's `table`. */

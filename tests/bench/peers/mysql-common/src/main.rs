@@ -4,8 +4,8 @@
 use std::{collections::HashMap, env, error::Error, hint::black_box, time::Instant};
 
 use cpu_time::ProcessTime;
-use mysql::binlog::events::EventData;
-use mysql::{BinlogDumpFlags, BinlogRequest, Conn, OptsBuilder, SslOpts, Value};
+use mysql::binlog::{events::EventData, value::BinlogValue};
+use mysql::{BinlogDumpFlags, BinlogRequest, Conn, OptsBuilder, SslOpts};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -51,8 +51,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .flatten()
                 .flat_map(|row| row.unwrap())
             {
-                // Makes text of JSON, and moves any other value.
-                black_box(Value::try_from(value)?);
+                // JSON alone is still in the log's form.
+                if let BinlogValue::Jsonb(json) = black_box(value) {
+                    black_box(serde_json::Value::from(json.parse()?).to_string());
+                }
             }
             rows += 1;
         }
