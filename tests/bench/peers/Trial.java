@@ -110,7 +110,8 @@ final class Trial {
             })
         .start();
     long seen = 0;
-    while (!over.await(PATIENCE.toSeconds(), TimeUnit.SECONDS) && (seen == 0 || rows.get() > seen)) {
+    while (!over.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        && (seen == 0 || rows.get() > seen)) {
       seen = rows.get();
     }
     Thread.sleep(LINGER.toMillis());

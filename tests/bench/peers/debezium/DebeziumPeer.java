@@ -60,7 +60,8 @@ public class DebeziumPeer {
   /** The connector has no option for where to start, so this writes what its store would hold. */
   private static void storeOffset() throws IOException {
     String key = "[\"peer\",{\"server\":\"peer\"}]";
-    String value = "{\"file\":\"%s\",\"pos\":%d}".formatted(Trial.text("file"), Trial.number("offset"));
+    String value =
+        "{\"file\":\"%s\",\"pos\":%d}".formatted(Trial.text("file"), Trial.number("offset"));
     try (var out = new ObjectOutputStream(Files.newOutputStream(offsets()))) {
       out.writeObject(new HashMap<>(Map.of(key.getBytes(UTF_8), value.getBytes(UTF_8))));
     }

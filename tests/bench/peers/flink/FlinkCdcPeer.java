@@ -40,6 +40,7 @@ public class FlinkCdcPeer {
             .databaseList(Trial.text("database"))
             .tableList(Trial.text("database") + "\\..*")
             .serverId(LocalFlink.SERVER_IDS)
+            .splitSize(LocalFlink.chunkRows())
             .debeziumProperties(properties(LocalFlink.debezium()))
             .jdbcProperties(properties(LocalFlink.jdbc()))
             .deserializer(new Counter())
@@ -56,7 +57,7 @@ public class FlinkCdcPeer {
     Trial.measure(Trial.number("rows"), flink::execute);
   }
 
-  /** A table without a primary key needs a column to be split by. It gets its first without NULL. */
+  /** A keyless table needs a column to be split by. It gets its first that is NOT NULL. */
   private static void nameChunkKeys(MySqlSourceBuilder<?> source) throws SQLException {
     String query =
         """

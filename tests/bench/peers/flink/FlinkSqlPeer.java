@@ -70,6 +70,7 @@ public class FlinkSqlPeer {
     options.put("port", Trial.text("port"));
     options.put("database-name", Trial.text("database"));
     options.put("server-id", LocalFlink.SERVER_IDS);
+    options.put("scan.incremental.snapshot.chunk.size", String.valueOf(LocalFlink.chunkRows()));
     LocalFlink.debezium().forEach((key, value) -> options.put("debezium." + key, value));
     LocalFlink.jdbc().forEach((key, value) -> options.put("jdbc.properties." + key, value));
     declare(head, table, options);
@@ -90,7 +91,7 @@ public class FlinkSqlPeer {
     options.put("username", Trial.text("user"));
     options.put("password", Trial.text("password"));
     return options.entrySet().stream()
-        .map(option -> "'%s' = '%s'".formatted(option.getKey(), option.getValue().replace("'", "''")))
+        .map(each -> "'%s' = '%s'".formatted(each.getKey(), each.getValue().replace("'", "''")))
         .collect(joining(", ", "WITH (", ")"));
   }
 }

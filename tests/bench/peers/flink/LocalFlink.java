@@ -27,6 +27,14 @@ final class LocalFlink {
             "rest.bind-address", "localhost"));
   }
 
+  /**
+   * Each chunk has a fixed cost, so large tables get larger ones than by default. But each reader
+   * holds a whole chunk, and its first is read before the clocks start, so they stay a small share.
+   */
+  static int chunkRows() {
+    return (int) Math.max(8096, Math.min(Trial.number("rows") / 100, 100_000));
+  }
+
   /** Debezium's settings under the source. */
   static Map<String, String> debezium() {
     return Map.of(

@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import java.util.Properties;
 import java.util.function.Supplier;
 
-/** Flink CDC 3.5 sends SHOW MASTER STATUS. This has Connector/J send the name that MySQL 8.4 knows. */
+/** Flink CDC 3.5 sends SHOW MASTER STATUS. This has Connector/J send its name in MySQL 8.4. */
 public class RenamedStatement implements QueryInterceptor {
   private MysqlConnection connection;
 
