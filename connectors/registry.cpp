@@ -4,6 +4,7 @@
 #include "connectors/filesystem/options.hpp"
 #include "connectors/formats/stdout_sink.hpp"
 #include "connectors/kafka/options.hpp"
+#include "connectors/mysql/marking_source.hpp"
 #include "connectors/mysql/options.hpp"
 #include "connectors/mysql/sink_options.hpp"
 #include "connectors/polardbx/options.hpp"
@@ -34,6 +35,15 @@ auto linked(void (*declare)(option_set&, mysql::source_config&, job_context&)) {
   };
 }
 
+/// Only this sink can store the dates, times and bytes inside JSON documents.
+auto declare_mysql_sink(option_set& options, job_context& context) {
+  return configured(mysql::declare_sink_options, [link = context.link](mysql::sink_config config) {
+    if (const auto source = link->made.lock())
+      mysql::ask_for_json_marks(*source);
+    return mysql::make_sink(std::move(config));
+  })(options, context);
+}
+
 } // namespace
 
 const std::vector<connector<source>>& source_connectors() {
@@ -48,8 +58,7 @@ const std::vector<connector<source>>& source_connectors() {
 
 const std::vector<connector<sink>>& sink_connectors() {
   static const std::vector<connector<sink>> all{
-      {"mysql", "Creates the tables on another server and keeps them in step.",
-       configured(mysql::declare_sink_options, mysql::make_sink)},
+      {"mysql", "Creates the tables on another server and keeps them in step.", declare_mysql_sink},
       {"kafka", "Sends a message per change to Kafka.", kafka::declare_sink},
       {"filesystem", "Writes a line per change to rolling files, a folder for each table.",
        filesystem::declare_sink},

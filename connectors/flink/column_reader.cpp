@@ -8,6 +8,7 @@
 #include "connectors/flink/nested.hpp"
 #include "connectors/flink/types.hpp"
 #include "messages/failure.hpp"
+#include "messages/json_marks.hpp"
 
 namespace tailrace::flink {
 namespace {
@@ -74,7 +75,7 @@ column_reader::decoding column_reader::choose_decoding() {
   case type_id::json:
     if (is_nested(type_))
       natural_ = type_;
-    return decoding::bytes;
+    return decoding::other;
   case type_id::geometry:
     return is_binary(type_) ? decoding::bytes : decoding::other;
   case type_id::binary:
@@ -111,6 +112,10 @@ datum column_reader::decode(const value& stored, text_arena& arena) const {
     return stored.bits == 0 ? datum::of_invalid_date({}) : datum::of_number(stored.bits);
   case type_id::enumeration:
     return stored.bits == 0 ? datum::of_text("") : arena.keep(form_.members.at(stored.bits - 1));
+  case type_id::json:
+    if (!has_json_marks(stored.bytes))
+      return datum::of_text(stored.bytes);
+    return arena.build([&](byte_buffer& out) { append_unmarked(out, stored.bytes); });
   default:
     break;
   }

@@ -39,9 +39,10 @@ failure lacks_columns(const row_batch& rows) {
 
 /// Which tables a plain name stands for must be known before any is captured.
 table_catalog open_catalog(const source_config& config, const source_server& server,
-                           lazy_connection& session, const stream_request& request) {
+                           lazy_connection& session, const stream_request& request,
+                           bool marks_json) {
   settle_spellings(config.demands.scans, session.get());
-  return {config, server, session, request};
+  return {config, server, session, request, marks_json};
 }
 
 /// Reads ahead of what it has delivered, but never past a change of the catalog. So the stored
@@ -49,12 +50,12 @@ table_catalog open_catalog(const source_config& config, const source_server& ser
 class binlog_stream final : public change_stream {
 public:
   binlog_stream(const source_config& config, rate_limiter* limiter, stream_figures& figures,
-                const stream_request& request)
+                const stream_request& request, bool marks_json)
       : config_(config), limiter_(limiter), figures_(figures), wake_(request.wake),
         stop_(request.stop), needs_full_rows_(request.needs_full_rows),
         session_(config.server, stop_), server_(source_server::probe(session_.get())),
         instance_(instance_of(session_.get())),
-        catalog_(open_catalog(config, server_, session_, request)),
+        catalog_(open_catalog(config, server_, session_, request, marks_json)),
         restored_tables_(catalog_.tables()),
         server_id_(config.server_id.value_or(random_server_id())),
         is_first_start_(!request.restored.contains(position_key)),
@@ -259,7 +260,7 @@ private:
     while (ends_survey(piece.mark))
       catalog_.conclude_survey(step.change,
                                !is_first_start_ || config_.startup != startup_mode::latest_offset);
-    if (is_surveyed || !step.change.tables.empty())
+    if (is_surveyed || piece.statement)
       reader_->forget_tables();
     if (is_surveyed && !catalog_.is_surveying()) {
       is_first_start_ = false;
@@ -320,9 +321,9 @@ void stream_figures::add_to(connector_figures& figures) const {
 
 std::unique_ptr<change_stream> open_binlog_stream(const source_config& config,
                                                   rate_limiter* limiter, stream_figures& figures,
-                                                  const stream_request& request) {
+                                                  const stream_request& request, bool marks_json) {
   try {
-    return std::make_unique<binlog_stream>(config, limiter, figures, request);
+    return std::make_unique<binlog_stream>(config, limiter, figures, request, marks_json);
   } catch (const gap_failure& gap) {
     if (!config.log.copies_after_gap || request.restored.empty())
       throw;
@@ -330,7 +331,7 @@ std::unique_ptr<change_stream> open_binlog_stream(const source_config& config,
   }
   auto afresh = request;
   afresh.resnapshot = [](const table_name&) { return true; };
-  return std::make_unique<binlog_stream>(config, limiter, figures, afresh);
+  return std::make_unique<binlog_stream>(config, limiter, figures, afresh, marks_json);
 }
 
 } // namespace tailrace::mysql

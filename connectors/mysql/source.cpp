@@ -1,6 +1,7 @@
 #include "connectors/mysql/binlog_stream.hpp"
 #include "connectors/mysql/check/checks.hpp"
 #include "connectors/mysql/condition_sql.hpp"
+#include "connectors/mysql/marking_source.hpp"
 #include "connectors/mysql/server_zone.hpp"
 #include "connectors/mysql/snapshot/session.hpp"
 #include "connectors/mysql/verify/access.hpp"
@@ -27,13 +28,15 @@ public:
   }
 
   std::unique_ptr<change_stream> open_stream(const stream_request& request) override {
-    return open_binlog_stream(config_, limiter_.get(), figures_, request);
+    return open_binlog_stream(config_, limiter_.get(), figures_, request, marks_json_);
   }
 
   void measure(connector_figures& figures) const override { figures_.add_to(figures); }
 
   std::unique_ptr<snapshot_session> open_snapshot(std::stop_token stop) override {
-    return open_snapshot_session(reading(), std::move(stop));
+    auto setup = reading();
+    setup.marks_json = marks_json_;
+    return open_snapshot_session(std::move(setup), std::move(stop));
   }
 
   std::vector<table_ref> check(const source_check& job, findings& found) override {
@@ -51,6 +54,8 @@ public:
     return zone_;
   }
 
+  void mark_json() { marks_json_ = true; }
+
 private:
   [[nodiscard]] snapshot_setup reading() const {
     return {.server = config_.server,
@@ -64,6 +69,7 @@ private:
   }
 
   source_config config_;
+  bool marks_json_ = false;
   std::unique_ptr<rate_limiter> limiter_;
   stream_figures figures_;
   std::mutex mutex_;
@@ -71,6 +77,11 @@ private:
 };
 
 } // namespace
+
+void ask_for_json_marks(source& any) {
+  if (auto* const ours = dynamic_cast<mysql_source*>(&any))
+    ours->mark_json();
+}
 
 std::shared_ptr<source> make_source(source_config config) {
   return std::make_shared<mysql_source>(std::move(config));

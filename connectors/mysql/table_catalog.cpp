@@ -22,14 +22,16 @@ bool touches(const logged_statement& statement, const table_name& name) {
 } // namespace
 
 table_catalog::table_catalog(const source_config& config, const source_server& server,
-                             lazy_connection& session, const stream_request& request)
+                             lazy_connection& session, const stream_request& request,
+                             bool marks_json)
     : config_(config), server_(server), session_(session),
       selection_(config, server, request.restored.empty()),
       known_(
           request.restored, changes_,
           [this](const table_name& name) { return selection_.shows(name); },
           selection_.derives_cascades(), request.first_table_id),
-      interpreter_(server, session, request.restored, changes_) {
+      interpreter_(server, session, request.restored, changes_),
+      merges_(session, request.restored, changes_), marks_json_(marks_json) {
   for (const auto* restored : {&known_.live(), &known_.suspended()}) {
     for (const auto& [name, table] : *restored) {
       if (!table->is_hidden)
@@ -47,7 +49,7 @@ table_catalog::table_catalog(const source_config& config, const source_server& s
   bool resnapshots = false;
   for (const auto& restored : {known_.live(), known_.suspended()}) {
     for (const auto& [name, table] : restored) {
-      if (!captures(name) || table->is_hidden == selection_.shows(name)) {
+      if (!selection_.reads(name) || table->is_hidden == selection_.shows(name)) {
         if (!table->is_hidden)
           spdlog::info("{} no longer matches the job and is left as it is", to_string(name));
         known_.forget(*table);
@@ -55,7 +57,7 @@ table_catalog::table_catalog(const source_config& config, const source_server& s
         known_.suspend(table);
         resnapshots = true;
       } else {
-        selection_.check(*table, false);
+        check(*table, false);
         continue;
       }
       has_shrunk_ = true;
@@ -90,6 +92,25 @@ void table_catalog::survey_again() {
     survey();
 }
 
+void table_catalog::check(const table_schema& table, bool is_new) {
+  selection_.check(table, is_new);
+  merges_.watch(table);
+}
+
+void table_catalog::refuse_write_through(const table_name& merged,
+                                         std::span<const table_name> parts) const {
+  std::vector<std::string> missed;
+  for (const auto& part : parts)
+    if (known_.live().contains(part))
+      missed.push_back(to_string(part));
+  if (!missed.empty())
+    throw failure{fault::permanent, "cannot follow a change of {}", fmt::join(missed, " or ")}
+        .cause("it was made through the MERGE table {}, and the binlog does not say to which of "
+               "the tables behind that",
+               to_string(merged))
+        .remedy("make clients write to those tables directly, then run with --resnapshot for them");
+}
+
 schema_change table_catalog::apply(const logged_statement& statement, log_offset end) {
   const auto& summary = statement.summary;
   if (summary.kind == statement_kind::row_change) {
@@ -101,8 +122,12 @@ schema_change table_catalog::apply(const logged_statement& statement, log_offset
             .cause("a client with binlog_format STATEMENT or MIXED logged it as a statement")
             .remedy("make every client use binlog_format = 'ROW', then run with --resnapshot for "
                     "that table");
+    for (const auto& name : summary.tables)
+      refuse_write_through(name, merges_.parts_of(name));
     return {};
   }
+  if (const auto emptied = merges_.follow(statement); !emptied.empty())
+    refuse_write_through(summary.tables.front(), emptied);
   if (survey_ && end > survey_->from) {
     expected_.reset();
     std::erase_if(survey_->found, [&](const auto& each) { return touches(statement, each.first); });
@@ -119,7 +144,7 @@ schema_change table_catalog::apply(const logged_statement& statement, log_offset
   for (const auto& each : change.tables) {
     if (!each.after)
       continue;
-    selection_.check(*each.after, each.what == action::created);
+    check(*each.after, each.what == action::created);
     needs_survey |= selection_.note_parents(*each.after);
   }
   if (needs_survey)
@@ -142,7 +167,7 @@ void table_catalog::conclude_survey(schema_change& change, bool needs_copy) {
   while (note_parents(known_.live()) || note_parents(done.found)) {
   }
   for (auto& [name, table] : done.found) {
-    if (known_.live().contains(name) || !captures(name))
+    if (known_.live().contains(name) || !selection_.reads(name))
       continue;
     const bool is_copied = needs_copy && rules[name] != new_tables::followed;
     const auto earlier = known_.suspended().find(name);
@@ -151,7 +176,7 @@ void table_catalog::conclude_survey(schema_change& change, bool needs_copy) {
       known_.forget(*before);
     change.tables.push_back({action::created, before, known_.add(std::move(table)), is_copied});
     change.tables.back().has_skipped_rows = !is_copied;
-    selection_.check(*change.tables.back().after, true);
+    check(*change.tables.back().after, true);
   }
   if (done.is_incomplete)
     survey();
@@ -176,11 +201,12 @@ state_delta table_catalog::take_changes() {
 }
 
 bool table_catalog::captures(const table_name& name) const {
-  return selection_.reads(name);
+  return selection_.reads(name) ||
+         std::ranges::any_of(merges_.parts_of(name), selection_.as_filter());
 }
 
 row_decoder::habits table_catalog::habits_for(const table_schema& table) const {
-  return {server_.version < 80000 ? json_spelling::bare : json_spelling::with_point,
+  return {{.is_bare = server_.version < 80000, .has_marks = marks_json_},
           config_.log.has_hidden_keys || server_.is_rds || server_.is_polardbx,
           config_.demands.columns_of(table)};
 }
@@ -188,7 +214,8 @@ row_decoder::habits table_catalog::habits_for(const table_schema& table) const {
 table_ref table_catalog::definition_of(const table_name& name) {
   if (const auto found = known_.live().find(name); found != known_.live().end())
     return found->second;
-  if (!survey_) {
+  refuse_write_through(name, merges_.parts_of(name));
+  if (!survey_ && selection_.reads(name)) {
     expected_ = name;
     survey();
   }

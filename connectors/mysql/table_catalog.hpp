@@ -2,6 +2,7 @@
 
 #include "connectors/mysql/binlog/mapped_tables.hpp"
 #include "connectors/mysql/known_table_store.hpp"
+#include "connectors/mysql/merge_tables.hpp"
 #include "connectors/mysql/statement_interpreter.hpp"
 #include "connectors/mysql/table_selection.hpp"
 #include "connectors/mysql/table_survey.hpp"
@@ -17,7 +18,7 @@ class table_catalog final : public table_directory {
 public:
   /// The references must outlive the catalog.
   table_catalog(const source_config& config, const source_server& server, lazy_connection& session,
-                const stream_request& request);
+                const stream_request& request, bool marks_json);
 
   [[nodiscard]] std::vector<table_ref> tables() const;
 
@@ -57,6 +58,12 @@ public:
 private:
   void survey_again();
 
+  /// As `table_selection::check`, for each version of a table that is read.
+  void check(const table_schema& table, bool is_new);
+
+  /// Throws a permanent `failure` if any of `parts`, which `merged` has changed, is read.
+  void refuse_write_through(const table_name& merged, std::span<const table_name> parts) const;
+
   /// For a table that has rows in the log, and that a survey did not find.
   void give_up(const table_name& name);
 
@@ -64,7 +71,7 @@ private:
   bool note_parents(const auto& tables) {
     bool has_grown = false;
     for (const auto& [name, table] : tables)
-      has_grown |= captures(name) && note_parents_of(table);
+      has_grown |= selection_.reads(name) && note_parents_of(table);
     return has_grown;
   }
 
@@ -78,6 +85,8 @@ private:
   table_selection selection_;
   known_table_store known_;
   statement_interpreter interpreter_;
+  merge_tables merges_;
+  bool marks_json_;
   bool has_shrunk_ = false;
   std::optional<table_survey> survey_;
   /// A table whose rows are in the log, which the survey must therefore find.

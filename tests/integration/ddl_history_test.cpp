@@ -142,7 +142,7 @@ TEST_CASE_METHOD(ddl_oracle, "checks, expressions and invisible parts are follow
       "ADD CHECK (k < 7)",
       "ALTER TABLE t DROP CHECK a_first, RENAME COLUMN u TO w, RENAME TO u",
       "CREATE TABLE v LIKE u",
-      R"(CREATE TABLE w (a CHAR(9) DEFAULT (CONCAT('it''s', "é")), b TEXT AS (CONCAT(a, '\\水', _latin1 X'E9')),
+      R"(CREATE TABLE w (a VARCHAR(9) DEFAULT (CONCAT('it''s', "é")), b TEXT AS (CONCAT(a, '\\水', _latin1 X'E9')),
                    j JSON DEFAULT ('[]'), k INT AS (j->>'$."x y"'), c CHAR(2) DEFAULT '🌊', CHECK (a <> 'ü;')))");
 }
 

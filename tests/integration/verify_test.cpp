@@ -139,8 +139,8 @@ TEST_CASE("verify finds nothing after the histories about types and keys", "[ver
   const auto name = GENERATE(filter(
       [](const std::string& each) {
         return std::ranges::any_of(std::array{"binary-", "charsets-", "chunk-key-prefix", "dates-",
-                                              "enum-", "generated-and", "json-numbers",
-                                              "keyless-table-with-look", "odd-"},
+                                              "enum-", "generated-and", "generated-columns-alone",
+                                              "json-numbers", "keyless-table-with-look", "odd-"},
                                    [&](const char* subject) { return each.starts_with(subject); });
       },
       from_range(case_names())));

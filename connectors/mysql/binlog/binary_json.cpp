@@ -3,6 +3,8 @@
 #include "connectors/flink/nested.hpp"
 #include "connectors/mysql/binlog/packed_decimal.hpp"
 #include "connectors/mysql/binlog/packed_time.hpp"
+#include "connectors/mysql/json_scalars.hpp"
+#include "messages/json_marks.hpp"
 
 #include <field_types.h>
 #include <openssl/evp.h>
@@ -66,14 +68,20 @@ public:
       return print_integer(in.read<std::uint64_t>());
     case json_type::floating:
       append_json_double(out_, in.read<double>());
-      if (spelling_ == json_spelling::bare && view(out_).ends_with(".0"))
+      if (spelling_.is_bare && view(out_).ends_with(".0"))
         out_.resize(out_.size() - 2);
       return;
     case json_type::string:
       return flink::append_json_string(out_, take_sized(in));
     case json_type::opaque: {
       const auto field_type = in.read<std::uint8_t>();
-      return print_opaque(field_type, take_sized(in));
+      const auto start = out_.size();
+      print_opaque(field_type, take_sized(in));
+      if (spelling_.has_marks && scalar_printed_as(view(out_).substr(start)) != json_scalar::none) {
+        out_.push_back(json_scalar_mark);
+        std::rotate(out_.begin() + start, out_.end() - 1, out_.end());
+      }
+      return;
     }
     }
     malformed("a JSON value has an unknown type");

@@ -11,7 +11,7 @@ namespace tailrace::mysql {
 class row_decoder {
 public:
   struct habits {
-    json_spelling spelling = json_spelling::with_point;
+    json_spelling spelling;
     /// See `log_rules::has_hidden_keys`.
     bool may_hide_key = false;
     /// For each column, whether it is read; empty for all.

@@ -48,7 +48,7 @@ struct column_format {
   std::uint32_t limit = 0;
   spelled_type spelled = spelled_type::none;
   packed_decimal decimal;
-  json_spelling spelling = json_spelling::with_point;
+  json_spelling spelling;
   /// Also if it is not read.
   bool is_json = false;
 

@@ -52,7 +52,7 @@ std::vector<index_model> surviving_indexes(editing& state) {
 /// not.
 bool is_unsteady(editing& state, const index_part& part) {
   if (part.column.empty())
-    return state.reads_unsteady(part.expression) ||
+    return state.reads_unsteady(part.expression) || state.reads_padded(part.expression) ||
            has_doubtful_text(part.expression, state.context);
   return state.column(part.column).generated && state.unsteady.contains(lower_case(part.column));
 }

@@ -27,8 +27,11 @@ bool is_defined_now(const editing& state, const column_model& column) {
   });
 }
 
-/// Tells whether `sql_mode` decides what it is: for an invalid date, or a fraction of a second.
+/// Tells whether `sql_mode` decides what it is: for an invalid date, a fraction of a second, or the
+/// padding of a CHAR.
 bool depends_on_mode(const editing& state, const column_model& column) {
+  if (state.reads_padded(column.generation))
+    return true;
   const auto is_time = [](const column_type& type) {
     return type.id >= type_id::date && type.id <= type_id::timestamp;
   };
@@ -49,6 +52,14 @@ bool depends_on_mode(const editing& state, const column_model& column) {
 bool editing::reads_unsteady(std::string_view expression) const {
   return std::ranges::any_of(names_in(expression),
                              [&](const std::string& name) { return unsteady.contains(name); });
+}
+
+bool editing::reads_padded(std::string_view expression) const {
+  const auto inputs = names_in(expression);
+  return std::ranges::any_of(table.columns, [&](const column_model& input) {
+    return input.type.name == "char" && !input.is_spelled() &&
+           inputs.contains(lower_case(input.name));
+  });
 }
 
 void edit_stand_ins(editing& state) {

@@ -51,6 +51,9 @@ struct editing : edited_table {
   /// Tells whether an expression reads any of `unsteady`.
   [[nodiscard]] bool reads_unsteady(std::string_view expression) const;
 
+  /// Tells whether it reads a CHAR, which is longer under PAD_CHAR_TO_FULL_LENGTH.
+  [[nodiscard]] bool reads_padded(std::string_view expression) const;
+
   /// Tells whether the statement drops this element.
   [[nodiscard]] bool removes(element_kind kind, std::string_view name) const;
 };

@@ -1,27 +1,17 @@
 #include "connectors/mysql/sink/json_literal.hpp"
 
+#include "connectors/flink/strings.hpp"
 #include "connectors/mysql/binlog/binary_json.hpp"
+#include "connectors/mysql/json_scalars.hpp"
 #include "connectors/mysql/sql_text.hpp"
+#include "messages/json_marks.hpp"
+
+#include <boost/algorithm/string/erase.hpp>
 
 #include <charconv>
 
 namespace tailrace::mysql {
 namespace {
-
-/// Takes a string with its quotes, a number, or one other character off the front of `json`.
-std::string_view take_token(std::string_view& json) {
-  std::size_t end = 1;
-  if (json[0] == '"') {
-    while (end < json.size() && json[end] != '"')
-      end += json[end] == '\\' ? 2 : 1;
-    ++end;
-  } else if (json[0] == '-' || (json[0] >= '0' && json[0] <= '9')) {
-    end = json.find_first_not_of("0123456789.eE+-");
-  }
-  const auto token = json.substr(0, end);
-  json.remove_prefix(token.size());
-  return token;
-}
 
 bool is_number(std::string_view token) {
   return token[0] == '-' || (token[0] >= '0' && token[0] <= '9');
@@ -63,11 +53,32 @@ void append_string(byte_buffer& out, std::string_view token) {
     fmt::format_to(fmt::appender(out), "JSON_UNQUOTE({})", text_literal(token));
 }
 
+void append_scalar(byte_buffer& out, std::string_view token) {
+  const auto kind = scalar_printed_as(token);
+  if (kind == json_scalar::bytes) {
+    token.remove_prefix(json_bytes_prefix.size());
+    token.remove_suffix(1);
+    std::string digits{token};
+    boost::erase_all(digits, "\\n");
+    byte_buffer bytes;
+    flink::append_from_base64(bytes, digits);
+    append_literal(out, {.id = type_id::binary}, {.bytes = view(bytes)});
+    return;
+  }
+  append(out, kind == json_scalar::date       ? "DATE"
+              : kind == json_scalar::time     ? "TIME"
+              : kind == json_scalar::datetime ? "TIMESTAMP"
+                                              : "");
+  append_string(out, token);
+}
+
 } // namespace
 
 bool survives_parsing(std::string_view json) {
+  if (has_json_marks(json))
+    return false;
   while (!json.empty())
-    if (const auto token = take_token(json);
+    if (const auto token = take_json_token(json);
         is_number(token) && !is_short_double(token) && !is_integer(token))
       return false;
   return true;
@@ -76,7 +87,7 @@ bool survives_parsing(std::string_view json) {
 void append_json_expression(byte_buffer& out, std::string_view json) {
   append(out, "CAST(");
   while (!json.empty()) {
-    const auto token = take_token(json);
+    const auto token = take_json_token(json);
     switch (token[0]) {
     case '{':
       append(out, "JSON_OBJECT(");
@@ -90,6 +101,10 @@ void append_json_expression(byte_buffer& out, std::string_view json) {
       break;
     case ':':
       append(out, ",");
+      break;
+    case json_scalar_mark:
+      if (!json.empty())
+        append_scalar(out, take_json_token(json));
       break;
     case '"':
       append_string(out, token);

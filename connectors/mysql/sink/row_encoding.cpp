@@ -3,6 +3,7 @@
 #include "connectors/charset.hpp"
 #include "connectors/mysql/sink/json_literal.hpp"
 #include "connectors/mysql/sql_text.hpp"
+#include "messages/json_marks.hpp"
 
 #include <boost/algorithm/hex.hpp>
 
@@ -63,12 +64,12 @@ void append_value(byte_buffer& out, const target_table& table, const target_colu
   } else if (type.id == type_id::json && plan.type.id == type_id::json &&
              !survives_parsing(value.bytes)) {
     append_json_expression(out, value.bytes);
-  } else if (plan.by_number || type.members.empty()) {
+  } else if (type.id != type_id::json && (plan.by_number || type.members.empty())) {
     append_literal(out, type, value);
   } else {
-    byte_buffer labels;
-    append_text(labels, type, value);
-    append(out, text_literal(view(labels)));
+    byte_buffer text;
+    append_utf8_text(text, type, value);
+    append(out, text_literal(view(text)));
   }
 }
 
@@ -77,6 +78,8 @@ void append_value(byte_buffer& out, const target_table& table, const target_colu
 void append_utf8_text(byte_buffer& out, const column_type& type, value value) {
   if (type.id == type_id::text)
     append_utf8(out, type.charset, value.bytes);
+  else if (type.id == type_id::json && has_json_marks(value.bytes))
+    append_unmarked(out, value.bytes);
   else
     append_text(out, type, value);
 }
@@ -129,9 +132,10 @@ void append_line(byte_buffer& out, const target_table& table, row_view row) {
 }
 
 void append_tuple(byte_buffer& out, const target_table& table, row_view row) {
-  char separator = '(';
+  out.push_back('(');
+  std::string_view separator;
   for (const auto& plan : table.columns) {
-    out.push_back(std::exchange(separator, ','));
+    append(out, std::exchange(separator, ","));
     append_value(out, table, plan, row);
   }
   out.push_back(')');

@@ -1,5 +1,6 @@
 #include "connectors/mysql/sink/row_fingerprint.hpp"
 
+#include "connectors/mysql/sink/row_encoding.hpp"
 #include "connectors/mysql/sink/stored_text.hpp"
 #include "connectors/mysql/sql_text.hpp"
 
@@ -104,6 +105,10 @@ void append_spelled(byte_buffer& out, const target_column& plan, const column_ty
     append(out, sha256(value.bits == 0 ? "" : type.members.at(value.bits - 1)));
   } else if (type.id < type_id::text) {
     append_text(out, type, value);
+  } else if (type.id == type_id::json) {
+    byte_buffer text;
+    append_utf8_text(text, type, value);
+    append(out, sha256(view(text)));
   } else if (is_long(type)) {
     append(out, sha256(value.bytes));
   } else {
@@ -118,7 +123,7 @@ std::string fingerprint_expression(const target_table& table) {
   for (const auto& plan : table.columns)
     sql += fmt::format(", IF({} <=> NULL, 'null', CONCAT({}))", plan.name,
                        spelling(plan, table.source->columns[plan.source].type));
-  return sql + "), 256) AS BINARY)";
+  return sql + (table.columns.empty() ? ", ''" : "") + "), 256) AS BINARY)";
 }
 
 std::string fingerprint_of(connection& session, const target_table& table, row_view row) {

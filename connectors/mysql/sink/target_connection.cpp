@@ -98,7 +98,8 @@ void target_connection::upsert(const target_ref& table, std::vector<row_view> ro
   if (!table->checked_columns.empty())
     for (const auto row : rows)
       require_fit(*table, row);
-  if (is_plain_) {
+  // A row of nothing but generated values is an empty pair of parentheses.
+  if (is_plain_ || table->columns.empty()) {
     write_literals(*table, rows);
     return;
   }

@@ -184,9 +184,12 @@ void target_table::plan_columns(const table_schema& existing, bool may_omit,
     if (is_by_value && needs_check(plan, from.type, is_plain))
       checked_columns.push_back(plan.source);
     columns.push_back(plan);
-    has_enum_or_json |= is_one_of(to.type.id, {type_id::enumeration, type_id::json});
+    has_enum_or_json |= to.type.id == type_id::enumeration || from.type.id == type_id::json;
   }
-  if (columns.empty() && unfit.empty())
+  const auto is_shared = [&](const column& each) {
+    return existing.find_column(each.name).has_value();
+  };
+  if (std::ranges::none_of(source->columns, is_shared) && unfit.empty())
     unfit.add("it has none of the source's columns", "");
 }
 
@@ -242,7 +245,7 @@ void target_table::plan_keys(const table_schema& existing, const write_rules& ru
 /// The assignments of ON DUPLICATE KEY UPDATE.
 std::vector<std::string> target_table::assignments(const write_rules& rules) const {
   std::vector<std::string> result;
-  if (may_collide()) {
+  if (may_collide() && !columns.empty()) {
     std::vector<std::string> tests;
     for (const auto& part : source->key)
       tests.push_back(fmt::format("{0} <=> VALUES({0})", plan_of[part.column].name));

@@ -2,6 +2,7 @@
 
 #include "connectors/mysql/binlog/packed_time.hpp"
 #include "connectors/mysql/lookup/value_text.hpp"
+#include "connectors/mysql/snapshot/json_probe.hpp"
 #include "connectors/mysql/sql_text.hpp"
 
 namespace tailrace::mysql {
@@ -17,8 +18,17 @@ std::vector<bool> key_columns(const table_schema& table) {
   return marked;
 }
 
+std::vector<std::size_t> probed_columns(const table_schema& table, const std::vector<bool>& wanted,
+                                        json_reading json) {
+  std::vector<std::size_t> probed;
+  for (std::size_t i = 0; i < table.columns.size() && json == json_reading::marked; ++i)
+    if (table.columns[i].type.id == type_id::json && (wanted.empty() || wanted[i]))
+      probed.push_back(i);
+  return probed;
+}
+
 std::string select_of(const table_schema& table, std::string_view clauses,
-                      const std::vector<bool>& wanted) {
+                      const std::vector<bool>& wanted, json_reading json) {
   std::string sql = "SELECT ";
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const auto& column = table.columns[i];
@@ -33,6 +43,8 @@ std::string select_of(const table_schema& table, std::string_view clauses,
     else
       sql += backticked(column.name);
   }
+  for (const auto i : probed_columns(table, wanted, json))
+    sql += ", " + json_probe_of(backticked(table.columns[i].name));
   return sql.append(" ").append(clauses);
 }
 
@@ -80,14 +92,20 @@ row_cursor::row_cursor(connection& session, const table_ref& table, std::string_
     : row_cursor(session, table, clauses, key_only ? key_columns(*table) : std::vector<bool>{}) {}
 
 row_cursor::row_cursor(connection& session, table_ref table, std::string_view clauses,
-                       const std::vector<bool>& wanted)
-    : table_(std::move(table)),
-      statement_(session, select_of(*table_, clauses, wanted), "read " + to_string(table_->name)),
+                       const std::vector<bool>& wanted, json_reading json)
+    : table_(std::move(table)), json_(json),
+      statement_(session, select_of(*table_, clauses, wanted, json),
+                 "read " + to_string(table_->name)),
       cells_(table_->columns.size()) {
+  for (std::size_t i = 0; i < cells_.size(); ++i)
+    cells_[i].type = &table_->columns[i].type;
+  for (const auto i : probed_columns(*table_, wanted, json)) {
+    cells_[i].probe = cells_.size();
+    cells_.push_back({.type = cells_[i].type});
+  }
   std::vector<MYSQL_BIND> binds(cells_.size());
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     auto& cell = cells_[i];
-    cell.type = &table_->columns[i].type;
     binds[i] = {.length = &cell.size,
                 .is_null = &cell.is_null,
                 .buffer = &cell.fixed,
@@ -108,13 +126,42 @@ bool row_cursor::next(batch_builder& out) {
   if (status == MYSQL_NO_DATA)
     return false;
   statement_.check(status != 0 && status != MYSQL_DATA_TRUNCATED);
+  const auto columns = table_->columns.size();
   row_writer row{
-      out,
-      {.table = out.table_index(table_), .columns = static_cast<std::uint16_t>(cells_.size())}};
-  for (std::size_t column = 0; column < cells_.size(); ++column)
+      out, {.table = out.table_index(table_), .columns = static_cast<std::uint16_t>(columns)}};
+  for (std::size_t column = 0; column < columns; ++column)
     store(column, row);
   row.commit();
   return true;
+}
+
+void row_cursor::fetch_whole(std::size_t column, char* into) {
+  MYSQL_BIND whole{.buffer_length = cells_[column].size, .buffer_type = MYSQL_TYPE_LONG_BLOB};
+  whole.buffer = into;
+  statement_.check(
+      mysql_stmt_fetch_column(statement_.handle(), &whole, static_cast<unsigned>(column), 0));
+}
+
+std::string_view row_cursor::bytes_of(std::size_t column, byte_buffer& room) {
+  const auto& cell = cells_[column];
+  if (cell.size <= cell.bytes.size())
+    return {cell.bytes.data(), cell.size};
+  room.resize(cell.size);
+  fetch_whole(column, room.data());
+  return view(room);
+}
+
+void row_cursor::store_document(std::size_t column, row_writer& row) {
+  const auto document = bytes_of(column, document_);
+  const auto probe = cells_[column].probe;
+  if (probe == 0)
+    needs_marks_ = needs_marks_ || may_hold_json_scalars(document);
+  if (probe == 0 || cells_[probe].is_null || !may_hold_json_scalars(document))
+    return row.set_bytes(column, document);
+  byte_buffer answer;
+  byte_buffer marked;
+  append_marked(marked, document, bytes_of(probe, answer));
+  row.set_bytes(column, view(marked));
 }
 
 void row_cursor::store(std::size_t column, row_writer& row) {
@@ -122,14 +169,12 @@ void row_cursor::store(std::size_t column, row_writer& row) {
   if (cell.is_null)
     return row.set_null(column);
   const auto arrived = std::string_view{cell.bytes}.substr(0, cell.size);
+  if (cell.type->id == type_id::json && json_ != json_reading::as_text)
+    return store_document(column, row);
   if (cell.type->holds_bytes()) {
     if (arrived.size() == cell.size)
       return row.set_bytes(column, arrived);
-    MYSQL_BIND whole{.buffer = row.allocate(column, cell.size),
-                     .buffer_length = cell.size,
-                     .buffer_type = MYSQL_TYPE_LONG_BLOB};
-    return statement_.check(
-        mysql_stmt_fetch_column(statement_.handle(), &whole, static_cast<unsigned>(column), 0));
+    return fetch_whole(column, row.allocate(column, cell.size));
   }
   switch (cell.type->id) {
   case type_id::float32: {

@@ -9,6 +9,8 @@
 #include "connectors/mysql/source_server.hpp"
 #include "connectors/mysql/sql_text.hpp"
 
+#include <set>
+
 namespace tailrace::mysql {
 namespace {
 
@@ -79,7 +81,8 @@ public:
       row_cursor cursor{session, table,
                         fmt::format("FROM {} WHERE {}", backticked(table->name),
                                     wanted.condition.empty() ? "TRUE" : wanted.condition),
-                        wanted.columns};
+                        wanted.columns,
+                        setup_.marks_json ? json_reading::marked : json_reading::as_text};
       for (bool has_more = true; has_more;) {
         batch_builder rows;
         while (has_more && rows.changes() < limit.rows && rows.size() < limit.bytes)
@@ -133,11 +136,15 @@ private:
   chunk_rows select(const chunk& task, std::string_view clauses) {
     const auto& table = task.table;
     const auto limit = task.limit;
+    const auto json = !setup_.marks_json                   ? json_reading::as_text
+                      : marked_tables_.contains(table->id) ? json_reading::marked
+                                                           : json_reading::watchful;
     bool is_abandoned = false;
+    bool needs_marks = false;
     auto chunk = session_.use([&](connection& session) {
       // One more row than is kept tells whether the range goes on.
       row_cursor cursor{session, table, fmt::format("{} LIMIT {}", clauses, limit.rows + 1),
-                        selection_of(table).columns};
+                        selection_of(table).columns, json};
       batch_builder rows;
       std::size_t last_row = 0;
       bool has_more = true;
@@ -148,6 +155,7 @@ private:
         if (rows.changes() == sample_rows && has_more)
           rows.reserve(std::min(rows.size() / sample_rows * limit.rows / 8 * 9, limit.bytes));
       }
+      needs_marks = cursor.needs_marks();
       if (has_more && rows.changes() < limit.rows) {
         // Hanging up is cheaper than receiving the rest of many large rows.
         session.interrupt();
@@ -160,6 +168,10 @@ private:
     });
     if (is_abandoned)
       session_.reset();
+    if (needs_marks) {
+      marked_tables_.insert(table->id);
+      return select(task, clauses);
+    }
     if (setup_.limiter != nullptr && chunk.rows)
       setup_.limiter->pay(chunk.rows->changes);
     return chunk;
@@ -189,6 +201,8 @@ private:
   chunk_planner planner_;
   low_mark low_mark_;
   selection selection_;
+  /// Those in whose JSON documents some string has looked like another scalar.
+  std::set<table_id> marked_tables_;
 };
 
 } // namespace

@@ -20,6 +20,8 @@ struct snapshot_setup {
   std::function<batch_ref(const batch_ref&)> settle = std::identity{};
   /// Without a log, the session needs only SELECT, sees everything, and all its marks are zero.
   bool has_log = true;
+  /// JSON documents get their `json_scalar_mark`s.
+  bool marks_json = false;
 };
 
 /// Takes no locks and keeps no transaction open beyond the one SELECT that reads a chunk.
