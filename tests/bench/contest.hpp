@@ -28,6 +28,9 @@ public:
   using runtime_error::runtime_error;
 };
 
+/// No peer checks a certificate, yet some would parse the system's authorities as they connect.
+inline const testing::environment peer_environment{{"SSL_CERT_FILE", "/dev/null"}};
+
 enum class side { tailrace, floor, peer };
 
 struct contestant {

@@ -52,7 +52,7 @@ testing::child_process start_driver(const testbed& bed, const std::string& name,
                            "file=" + bed.history_start().file,
                            "offset=" + bed.history_start().offset};
   words.insert(words.end(), keys.begin(), keys.end());
-  return testing::child_process{words};
+  return testing::child_process{words, peer_environment};
 }
 
 process_usage reported_usage(const testing::child_process& driver,

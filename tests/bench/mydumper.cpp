@@ -49,7 +49,7 @@ private:
                                     server.tls ? "ssl-enforce=1\n" : ""));
     words.insert(words.end(), {"--defaults-file", folder / "client.cnf",
                                fmt::format("--threads={}", bed_.connections())});
-    testing::child_process process{words};
+    testing::child_process process{words, peer_environment};
     return finish(process);
   }
 

@@ -78,7 +78,7 @@ std::chrono::duration<double> p99_under_load(testbed& bed) {
   auto delays = prober{bed}.measure(count);
   finish(sysbench);
   testing::wait_until("the target to equal the source", [&] { return bed.target_equals_source(); });
-  delays.erase(delays.begin(), delays.begin() + count / 3);
+  delays.erase(delays.begin(), delays.begin() + count / 2);
   std::ranges::sort(delays);
   return delays.at((delays.size() - 1) * 99 / 100);
 }

@@ -64,7 +64,7 @@ const std::vector<workload>& workloads() {
        .rows = 25'000,
        .tables = 4,
        .past = history::none,
-       .changes = 25'500,
+       .changes = 34'000,
        .entrants = field::everyone,
        .has_goals = true},
       {.name = "sysbench-uniform",

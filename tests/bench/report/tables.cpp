@@ -80,8 +80,11 @@ cells ratio_cells(const verdict& judged) {
     peers.push_back(fmt::format("{} {}", times(peer.times), peer.rival));
   // A cell for the best, even if there is none.
   peers.resize(std::max<std::size_t>(peers.size(), 1));
-  auto goals =
-      judged.misses.empty() ? "met" : fmt::format("**missed**: {}", fmt::join(judged.misses, ", "));
+  const bool is_compared =
+      judged.floor || judged.growth || !judged.peers.empty() || judged.of.task.limit > 0;
+  std::string goals = is_compared ? "met" : "no rival";
+  if (!judged.misses.empty())
+    goals = fmt::format("**missed**: {}", fmt::join(judged.misses, ", "));
   if (judged.growth)
     goals += fmt::format("; {} the time of {}", times(*judged.growth), judged.of.load.tenfold_of);
   if (const auto imbalance = judged.of.found.usage.imbalance; imbalance > 0)
