@@ -124,6 +124,7 @@ revision::revision(const projection& before, const projection& after, const tabl
     if (!from) {
       is_new[i] = !source || !read_alike(after.items[i].reads);
       is_stale |= is_new[i];
+      recomputes |= is_new[i];
     } else if (!source) {
       is_new[i] = true;
       adds_values |= !starts_null(input.is(*from));

@@ -16,6 +16,8 @@ struct revision {
   bool changes_filter = false;
   /// Old rows have values that neither a column's default nor a change of its type would give them.
   bool is_stale = false;
+  /// An expression would not give an old row what it gave.
+  bool recomputes = false;
   /// A new column is not NULL in old rows.
   bool adds_values = false;
   /// A change of type may have altered values.

@@ -32,6 +32,13 @@ recourse recourse_without_key(const revision& made, bool is_shared) {
   return made.retypes ? recourse::retract : recourse::none;
 }
 
+/// Among rows that may share a key, a materializer finds one by all its values too. It follows a
+/// change of the output's columns, which a shared output does not make.
+bool loses_rivals(const revision& made, bool is_shared) {
+  return made.recomputes || made.reuses_name ||
+         (is_shared && (made.drops || made.renames || made.alters_values));
+}
+
 } // namespace
 
 sighting sight(const routing_setup& setup, const table_ref& table) {
@@ -76,7 +83,10 @@ recourse recourse_for(const routing_setup& setup, const sighting& known,
                                              &destination::is_shared);
   // What was emitted is remembered by the values of the input's rows.
   const bool forgets = after.must_remember && change.before->columns != change.after->columns;
-  const bool retracts = made.changes_key || made.changes_filter || forgets;
+  const bool is_lost = after.key.empty() ? made.recomputes
+                                         : !after.has_distinct_keys && !after.rule->soft_deletes &&
+                                               loses_rivals(made, is_shared);
+  const bool retracts = made.changes_key || made.changes_filter || forgets || is_lost;
   return std::max(retracts ? recourse::retract : recourse::none,
                   after.key.empty() ? recourse_without_key(made, is_shared) : recourse::none);
 }

@@ -27,8 +27,9 @@ bool changes_values(const table_change& change, const std::vector<std::string>& 
   });
 }
 
-/// Tells whether `way` might compute something else for a row that has gone through `change`.
-bool alters_retractions(const table_change& change, const branch& way) {
+/// Tells whether `way` might compute something else for a row that has gone through `change`. Among
+/// the rows of one key, a materializer finds one by its values too, but after any form is cast.
+bool alters_retractions(const table_change& change, const branch& way, bool minds_form) {
   const auto columns = demand_of(way).columns.value();
   const auto& before = *change.before;
   const auto& after = *change.after;
@@ -41,10 +42,10 @@ bool alters_retractions(const table_change& change, const branch& way) {
       !std::ranges::equal(before.columns, after.columns, keeps_form))
     return true;
   return changes_values(change, columns) ||
-         !std::ranges::all_of(columns, [&](const std::string& name) {
-           return keeps_form(before.columns[*before.find_column(name)],
-                             after.columns[*after.find_column(name)]);
-         });
+         (minds_form && !std::ranges::all_of(columns, [&](const std::string& name) {
+            return keeps_form(before.columns[*before.find_column(name)],
+                              after.columns[*after.find_column(name)]);
+          }));
 }
 
 class calculation_shaper final : public table_shaper {
@@ -137,8 +138,8 @@ operator_factory mirror_for(binder_ref binder, bool repeats_unchanged) {
     };
     options.starts_over = [binder,
                            by_value = options.is_found_by_value](const table_change& change) {
-      return !binder->way.only_inserts() && (binder->feeds_step || by_value(change.after)) &&
-             alters_retractions(change, binder->way);
+      return !binder->way.only_inserts() &&
+             alters_retractions(change, binder->way, binder->feeds_step || by_value(change.after));
     };
     options.retracts_truncated = !binder->way.only_inserts();
     options.repeats_unchanged = repeats_unchanged;
