@@ -6,7 +6,7 @@ namespace tailrace {
 namespace {
 
 /// Changes of keyed state stay in memory until a checkpoint, so this many call for one.
-constexpr std::size_t max_unsaved_entries = 30'000;
+constexpr std::size_t max_unsaved_bytes = std::size_t{6} << 20;
 
 /// Never stops taking the stream for a chunk's sake: a chunk waits for the stream, so that would
 /// deadlock.
@@ -119,7 +119,7 @@ private:
       for (const auto& [task, reader] : std::exchange(requests_, {}))
         if (const auto* opened = stage_.open(task, mark_))
           post(reader, read_chunk{task, *opened, mark_, self_});
-    if (child_rows_.unsaved() >= max_unsaved_entries &&
+    if (child_rows_.unsaved_bytes() >= max_unsaved_bytes &&
         !std::exchange(has_asked_for_checkpoint_, true))
       post(shared_.coordinator, needs_checkpoint{});
     // Chunks leave together, while no change waits, since each switch between them drains.

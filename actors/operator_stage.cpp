@@ -5,7 +5,7 @@ namespace tailrace {
 namespace {
 
 /// Changes of keyed state stay in memory until a checkpoint, so this many call for one.
-constexpr std::size_t max_unsaved_bytes = std::size_t{4} << 20;
+constexpr std::size_t max_unsaved_bytes = std::size_t{1} << 20;
 
 class task_runner {
 public:

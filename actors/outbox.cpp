@@ -3,6 +3,7 @@
 #include "messages/batch_builder.hpp"
 #include "messages/packing.hpp"
 #include "messages/schema_json.hpp"
+#include "state/compression.hpp"
 #include "state/state_names.hpp"
 
 #include <algorithm>
@@ -70,7 +71,7 @@ void outbox::store(const row_batch& rows) {
   pack_number(stored, static_cast<std::uint32_t>(rows.tables.size()));
   for (const auto& table : rows.tables)
     pack_bytes(stored, texts_.of(table, [](const table_ref& each) { return to_json(*each); }));
-  stored += view(rows.bytes);
+  append_compressed(stored, view(rows.bytes));
   store_.write_ahead(operator_id_, entry);
 }
 
@@ -85,7 +86,7 @@ batch_ref outbox::load(std::string_view stored) {
       known = tables_.emplace(text, std::make_shared<table_schema>(table_from_json(text))).first;
     table = known->second;
   }
-  append(rows->bytes, stored);
+  rows->bytes = expanded(stored);
   return rows;
 }
 

@@ -2,15 +2,19 @@
 
 #include "messages/failure.hpp"
 #include "state/ahead_set.hpp"
+#include "state/bulk_write.hpp"
 #include "state/pinned_blobs.hpp"
 #include "state/state_folder.hpp"
 #include "state/sync_chain.hpp"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
+
+#include <algorithm>
 
 namespace tailrace {
 namespace {
@@ -21,16 +25,13 @@ using state_files::inaccessible;
 
 constexpr auto format_key = "format";
 constexpr auto checkpoint_key = "checkpoint";
+constexpr auto drafts_folder = "drafts";
+
+/// From this size on, a checkpoint is worth the further syncs that writing it in bulk takes.
+constexpr std::size_t bulk_bytes = std::size_t{1} << 20;
 
 std::string prefix_of(const std::string& operator_id) {
   return "state/" + operator_id + "/";
-}
-
-/// The least key that is greater than all that start with `prefix`.
-std::string first_beyond(std::string prefix) {
-  prefix.erase(prefix.find_last_not_of('\xff') + 1);
-  prefix.back() = static_cast<char>(prefix.back() + 1);
-  return prefix;
 }
 
 void check(const rocksdb::Status& status, const fs::path& folder) {
@@ -40,32 +41,40 @@ void check(const rocksdb::Status& status, const fs::path& folder) {
     throw damaged(folder, status.ToString());
 }
 
-void add_changes(rocksdb::WriteBatch& batch, const std::string& operator_id,
-                 const state_delta& changes, const fs::path& folder) {
-  auto key = prefix_of(operator_id);
-  const auto prefix_size = key.size();
-  for (const auto& [name, content] : changes) {
-    key.resize(prefix_size);
-    key += name;
-    if (content)
-      check(batch.Put(key, *content), folder);
-    else
-      check(key.ends_with('/') ? batch.DeleteRange(key, first_beyond(key)) : batch.Delete(key),
-            folder);
-  }
+/// About the size of the batch that makes the changes, if that is under `limit`.
+std::size_t bytes_of(const write_parts& parts, std::size_t limit = SIZE_MAX) {
+  constexpr std::size_t record_bytes = 16;
+  std::size_t bytes = 0;
+  for (const auto& [prefix, changes] : parts)
+    for (auto each = changes->begin(); each != changes->end() && bytes < limit; ++each)
+      bytes += record_bytes + prefix.size() + each->first.size() +
+               (each->second ? each->second->size() : 0);
+  return bytes;
+}
+
+rocksdb::WriteBatch batch_of(const write_parts& parts, const fs::path& folder) {
+  // Growing by doubling would take up to three times the room.
+  constexpr std::size_t room_for_link = 128;
+  rocksdb::WriteBatch batch{bytes_of(parts) + room_for_link};
+  std::string key;
+  for (const auto& [prefix, changes] : parts)
+    for (const auto& [name, content] : *changes)
+      check(add_change(batch, key.assign(prefix).append(name), content), folder);
+  return batch;
 }
 
 /// Keeps memory small; most jobs make only a few small writes a second.
 rocksdb::Options small_database_options() {
   rocksdb::Options options;
   options.write_buffer_size = std::size_t{4} << 20;
-  // Each operator appends to a stretch of its own, so a flush overlaps nearly all of the first
-  // level. Keeping that small, and its files short, lets the rest move down without a rewrite.
+  // Writes in bulk go straight to the last level. The levels above take their sizes from that, or
+  // else what is erased there would stay until they were full.
+  options.level_compaction_dynamic_level_bytes = true;
   options.max_bytes_for_level_base = std::size_t{24} << 20;
   options.target_file_size_base = std::size_t{4} << 20;
   options.target_file_size_multiplier = 2;
-  options.compression = rocksdb::kLZ4Compression;
-  options.compression_per_level = {rocksdb::kNoCompression, rocksdb::kLZ4Compression};
+  // Pages and batches come compressed.
+  options.compression = rocksdb::kNoCompression;
   // The batches of an outbox are soon erased, and need no part in compactions.
   options.enable_blob_files = true;
   options.min_blob_size = std::size_t{32} << 10;
@@ -142,6 +151,7 @@ public:
   database(const database&) = delete;
   database& operator=(const database&) = delete;
 
+  [[nodiscard]] bool is_read_only() const { return !lock_; }
   [[nodiscard]] rocksdb::DB& rocks() const { return *db_; }
 
   [[nodiscard]] std::optional<std::string> find(std::string_view key) const {
@@ -163,16 +173,48 @@ public:
 
   /// Syncs all earlier writes too.
   void write_synced(rocksdb::WriteBatch& batch) {
+    write_linked([&](const sync_chain& chain) {
+      chain.link(batch);
+      rocksdb::WriteOptions synced;
+      synced.sync = true;
+      return db_->Write(synced, &batch);
+    });
+  }
+
+  /// Likewise.
+  void write_synced(write_parts parts) {
+    write_linked([&](const sync_chain& chain) {
+      const auto link = chain.link();
+      parts.emplace_back("", &link);
+      return write_in_bulk(*db_, parts, folder_ / drafts_folder);
+    });
+  }
+
+  /// Deletes the files that lie within folders which `changes` have erased for good. Compactions
+  /// would take long to get there.
+  void free_discarded(const std::string& prefix, const state_delta& changes) {
+    for (const auto& [name, content] : changes) {
+      if (content || !name.ends_with('/'))
+        continue;
+      const auto first = prefix + name;
+      const auto beyond = first_beyond(first);
+      const rocksdb::Slice begin{first};
+      const rocksdb::Slice end{beyond};
+      check(rocksdb::DeleteFilesInRange(db_.get(), db_->DefaultColumnFamily(), &begin, &end, false),
+            folder_);
+    }
+  }
+
+private:
+  void write_linked(const std::function<rocksdb::Status(const sync_chain&)>& write) {
     const std::scoped_lock lock{chain_mutex_};
-    chain_->link(batch);
-    rocksdb::WriteOptions synced;
-    synced.sync = true;
-    const auto status = db_->Write(synced, &batch);
+    rocksdb::Status status;
     try {
+      status = write(*chain_);
       if (status.ok())
         chain_->note_synced();
     } catch (const fs::filesystem_error& error) {
-      throw inaccessible(folder_, error.code().message());
+      status = rocksdb::Status::IOError(error.code().message());
     }
     // A successor removes the folder, which is then no news.
     if (confirm_)
@@ -180,7 +222,6 @@ public:
     check(status, folder_);
   }
 
-private:
   /// A process that was killed may have left writes that only the kernel has. RocksDB would read
   /// them, and then sync only its new log.
   void sync_old_logs() const {
@@ -259,8 +300,7 @@ void checkpoint_store::visit(const std::string& operator_id, const std::string& 
 }
 
 void checkpoint_store::write_ahead(const std::string& operator_id, const state_delta& changes) {
-  rocksdb::WriteBatch batch;
-  add_changes(batch, operator_id, changes, folder_);
+  auto batch = batch_of({{prefix_of(operator_id), &changes}}, folder_);
   check(db_->rocks().Write({}, &batch), folder_);
 }
 
@@ -281,20 +321,24 @@ std::shared_ptr<number_set> checkpoint_store::open_set(const std::string& operat
 
 void checkpoint_store::save(checkpoint_id id, const checkpoint_delta& delta,
                             const std::vector<sealed_state>& keyed) {
-  // Growing by doubling would take up to three times the room.
-  constexpr std::size_t record_bytes = 24;
-  std::size_t bytes = 4096;
-  for (const auto& [operator_id, changes] : keyed)
-    for (const auto& [name, content] : *changes)
-      bytes += record_bytes + operator_id.size() + name.size() + (content ? content->size() : 0);
-  rocksdb::WriteBatch batch{bytes};
-  check(batch.Put(checkpoint_key, std::to_string(id)), folder_);
+  const state_delta number{{checkpoint_key, std::to_string(id)}};
+  write_parts parts{{"", &number}};
   for (const auto& [operator_id, changes] : delta)
-    add_changes(batch, operator_id, changes, folder_);
+    parts.emplace_back(prefix_of(operator_id), &changes);
   for (const auto& [operator_id, changes] : keyed)
-    add_changes(batch, operator_id, *changes, folder_);
-  db_->write_synced(batch);
+    parts.emplace_back(prefix_of(operator_id), changes.get());
+  std::ranges::stable_sort(parts, {}, &write_parts::value_type::first);
+  // A table file takes no key twice, and so no operator.
+  if (!db_->is_read_only() && bytes_of(parts, bulk_bytes) >= bulk_bytes &&
+      std::ranges::adjacent_find(parts, {}, &write_parts::value_type::first) == parts.end()) {
+    db_->write_synced(std::move(parts));
+  } else {
+    auto batch = batch_of(parts, folder_);
+    db_->write_synced(batch);
+  }
   latest_ = id;
+  for (const auto& [operator_id, changes] : keyed)
+    db_->free_discarded(prefix_of(operator_id), *changes);
 }
 
 } // namespace tailrace

@@ -59,6 +59,10 @@ void sync_chain::link(rocksdb::WriteBatch& batch) const {
             "a batch has no limit");
 }
 
+state_delta sync_chain::link() const {
+  return {{key_of(last_ + 1), ""}, {key_of(last_), std::nullopt}};
+}
+
 void sync_chain::note_synced() {
   ++last_;
   if (!witness_)

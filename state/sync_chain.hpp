@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/checkpoint.hpp"
 #include "state/durable_files.hpp"
 
 #include <cstdint>
@@ -26,6 +27,9 @@ public:
 
   /// Makes `batch` the next write.
   void link(rocksdb::WriteBatch& batch) const;
+
+  /// The same, for a write that is not a batch: the changes to add to it.
+  [[nodiscard]] state_delta link() const;
 
   /// To be called once that batch is on disk.
   void note_synced();

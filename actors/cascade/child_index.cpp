@@ -11,11 +11,21 @@ namespace {
 
 /// Marks the one drawer of a link for all values with text beyond ASCII.
 constexpr char foreign_mark = '?';
+constexpr std::size_t page_entries = 1024;
 
 void append_cell(std::string& out, const cell& content) {
   pack_number(out, content.has_value());
   if (content)
     pack_bytes(out, *content);
+}
+
+/// For a name, where rows that are made one after another should lie side by side.
+void append_ordered_cell(std::string& name, const column_type& type, const cell& content) {
+  pack_number(name, content.has_value());
+  if (content && type.holds_bytes())
+    append_ordered(name, *content);
+  else if (content)
+    pack_number(name, __builtin_bswap64(load<std::uint64_t>(content->data())));
 }
 
 cell take_cell(std::string_view& in) {
@@ -40,9 +50,15 @@ cell coarse_text(const column_type& type, std::string_view text) {
 
 } // namespace
 
-child_index::child_index(keyed_state& state, std::string folder, std::vector<link> links,
+child_index::child_index(keyed_state& state, const std::string& folder, std::vector<link> links,
                          std::vector<std::uint16_t> kept)
-    : state_(&state), folder_(std::move(folder)), links_(std::move(links)), kept_(std::move(kept)) {
+    : links_(std::move(links)), kept_(std::move(kept)) {
+  while (folders_.size() < links_.size())
+    folders_.emplace_back(state, fmt::format("{}{}/", folder, folders_.size()));
+}
+
+void child_index::flush() {
+  std::ranges::for_each(folders_, &paged_folder::flush);
 }
 
 std::string child_index::layout(std::span<const link> links, std::span<const std::uint16_t> kept) {
@@ -79,8 +95,7 @@ cells child_index::kept_of(row_view row) const {
 }
 
 std::string child_index::link_folder(const link& by) const {
-  return folder_ +
-         static_cast<char>(std::ranges::find(links_, by.number, &link::number) - links_.begin());
+  return {static_cast<char>(std::ranges::find(links_, by.number, &link::number) - links_.begin())};
 }
 
 std::string child_index::drawer(const link& by, const cells& values) const {
@@ -91,7 +106,7 @@ std::string child_index::drawer(const link& by, const cells& values) const {
         type.id == type_id::text ? coarse_text(type, values[i].value_or("")) : values[i];
     if (!filed)
       return link_folder(by) + foreign_mark;
-    append_cell(name, filed);
+    append_ordered_cell(name, type, filed);
   }
   return name;
 }
@@ -119,16 +134,16 @@ std::vector<std::string> child_index::drawers_of(const cells& row) const {
 
 std::string child_index::name_of(std::string drawer, const cells& row) const {
   for (const auto& part : table().key)
-    append_cell(drawer, row[part.column]);
+    append_ordered_cell(drawer, table().columns[part.column].type, row[part.column]);
   drawer += '.';
   return drawer;
 }
 
-std::string child_index::content_of(const cells& row) const {
-  std::string content;
+const std::string& child_index::content_of(const cells& row) {
+  content_.clear();
   for (const auto column : kept_)
-    append_cell(content, row[column]);
-  return content;
+    append_cell(content_, row[column]);
+  return content_;
 }
 
 void child_index::file(row_view row) {
@@ -143,32 +158,32 @@ void child_index::file(row_view row) {
 void child_index::add(const cells& row) {
   if (table().key.empty())
     return count(row, 1);
-  for (auto& each : drawers_of(row))
-    state_->put(name_of(std::move(each), row), content_of(row));
+  for (const auto& each : drawers_of(row))
+    folder_of(each).put(name_of(each, row), content_of(row));
 }
 
 void child_index::remove(const cells& row) {
   if (table().key.empty())
     return count(row, -1);
-  for (auto& each : drawers_of(row))
-    state_->erase(name_of(std::move(each), row));
+  for (const auto& each : drawers_of(row))
+    folder_of(each).erase(name_of(each, row));
 }
 
 void child_index::count(const cells& row, std::int64_t change) {
-  const auto content = content_of(row);
+  const auto& content = content_of(row);
   const auto hash = XXH3_128bits(content.data(), content.size());
   for (auto& name : drawers_of(row)) {
     pack_number(name, hash);
     name += '.';
-    const auto stored = state_->get(name);
+    const auto stored = folder_of(name).find(name);
     const auto copies = change + (stored ? load<std::int64_t>(&stored->at(content.size())) : 0);
     if (copies <= 0) {
-      state_->erase(std::move(name));
+      folder_of(name).erase(name);
       continue;
     }
     auto counted = content;
     pack_number(counted, copies);
-    state_->put(std::move(name), std::move(counted));
+    folder_of(name).put(name, counted);
   }
 }
 
@@ -187,21 +202,22 @@ void child_index::settle(const cells& row) {
 }
 
 std::optional<std::vector<cells>> child_index::find(const link& by, const cells& values,
-                                                    std::size_t limit) const {
+                                                    std::size_t limit) {
   std::vector<cells> rows;
   for (const auto& prefix : drawers_to_search(by, values)) {
-    const auto entries = state_->scan(prefix, limit);
-    if (!entries)
-      return std::nullopt;
-    for (const auto& [name, content] : *entries) {
-      std::string_view rest{content};
-      cells row(by.child->columns.size());
-      for (const auto column : kept_)
-        row[column] = take_cell(rest);
-      const auto copies = rest.empty() ? 1 : unpack_number<std::size_t>(rest);
-      if (rows.size() + copies > limit)
-        return std::nullopt;
-      rows.insert(rows.end(), copies, row);
+    for (std::optional<std::string> next = prefix; next;) {
+      auto page = folder_of(prefix).read(prefix, *next, page_entries);
+      next = std::move(page.next);
+      for (const auto& [name, content] : page.entries) {
+        std::string_view rest{content};
+        cells row(by.child->columns.size());
+        for (const auto column : kept_)
+          row[column] = take_cell(rest);
+        const auto copies = rest.empty() ? 1 : unpack_number<std::size_t>(rest);
+        if (rows.size() + copies > limit)
+          return std::nullopt;
+        rows.insert(rows.end(), copies, row);
+      }
     }
   }
   return rows;

@@ -44,6 +44,7 @@ std::vector<std::uint16_t> child_tables::kept_columns(const table_schema& table)
 }
 
 std::vector<table_id> child_tables::update(const std::map<table_id, table_ref>& tables) {
+  flush();
   graph_ = link_graph{tables};
   std::erase_if(children_, [this](const auto& entry) {
     const bool is_gone = !graph_.children().contains(entry.first);
@@ -71,6 +72,14 @@ void child_tables::file(const batch_ref& rows) {
   for (const auto row : *rows)
     if (auto* entry = find(rows->table_of(row)->id); entry != nullptr)
       entry->index.file(row);
+  for (const auto& table : rows->tables)
+    if (auto* entry = find(table->id))
+      entry->index.flush();
+}
+
+void child_tables::flush() {
+  for (auto& [id, entry] : children_)
+    entry.index.flush();
 }
 
 void child_tables::file_partial(const table_schema& table, row_view row) {
@@ -133,6 +142,7 @@ bool child_tables::awaits_ancestors(table_id id) const {
 }
 
 void child_tables::save(state_delta& changes) {
+  flush();
   state_map now;
   for (const auto& [id, entry] : children_)
     now[fmt::format("{}{}", id, record_suffix)] =

@@ -48,10 +48,11 @@ public:
   /// cascades would not get through to `id`. Tables on a cycle with it do not count.
   [[nodiscard]] bool awaits_ancestors(table_id id) const;
 
-  /// Adds what changed in the stored state since the last call.
+  /// Flushes the indexes, and adds what else changed in the stored state since the last call.
   void save(state_delta& changes);
 
 private:
+  void flush();
   void open_index(table_id id, child& entry);
   void start_generation(table_id id, child& entry);
   [[nodiscard]] std::vector<std::uint16_t> kept_columns(const table_schema& table) const;

@@ -28,7 +28,7 @@ bool searched_chunks::would_have_found(chunk_id id, const row_batch& rows,
     return true;
   for (const auto row : rows)
     for (const auto& drawer : index.drawers_of(index.kept_of(row)))
-      if (prefixes.contains(drawer) || prefixes.contains(index.folder_above(drawer)))
+      if (prefixes.contains(drawer) || prefixes.contains(child_index::folder_above(drawer)))
         return true;
   return false;
 }

@@ -50,7 +50,7 @@ void remote_store::visit(const std::string& operator_id, const std::string& pref
                          const visitor& see, const std::string& from) const {
   // Pages grow, since most visits end early.
   constexpr std::size_t max_entries = 16'384;
-  for (get_page wanted{prefix, from, 64};; wanted.limit = std::min(4 * wanted.limit, max_entries)) {
+  for (get_page wanted{prefix, from, 2};; wanted.limit = std::min(64 * wanted.limit, max_entries)) {
     auto page = ask_({operator_id, wanted});
     for (const auto& [name, content] : page.entries)
       if (!see(name, content))

@@ -1,8 +1,12 @@
 #include "actors/operators/key_rivals.hpp"
 
+#include "actors/operators/collation_key.hpp"
+#include "connectors/charset.hpp"
 #include "messages/packing.hpp"
 
 #include <xxhash.h>
+
+#include <array>
 
 namespace tailrace {
 namespace {
@@ -11,12 +15,26 @@ std::uint64_t hash_of(row_view row) {
   return XXH3_64bits(row.values().data(), row.values().size()) | 1U;
 }
 
+/// What is left of a key's text once all is gone that the sink does not compare.
+std::string comparable(const column_type& type, std::string_view bytes) {
+  byte_buffer text;
+  append_utf8(text, type.charset, bytes);
+  return collation_key(type.collation, view(text));
+}
+
 } // namespace
 
-key_rivals::key_rivals(keyed_state& state, row_layouts& layouts, const table_ref& table,
-                       std::string name)
-    : state_(state), layouts_(layouts), table_(table), name_(std::move(name) + '.'),
-      latest_(read(name_)), was_stored_(latest_.has_value()) {}
+void key_rivals::open(paged_folder& folder, const table_ref& table, row_view row) {
+  folder_ = &folder;
+  table_ = &table;
+  name_.clear();
+  append_identity(name_, *table, row, comparable);
+  name_ += '.';
+  if (latest_)
+    spare_row_.swap(latest_->row);
+  latest_ = read(name_);
+  was_stored_ = latest_.has_value();
+}
 
 std::string key_rivals::name_of(std::uint64_t hash) const {
   auto name = name_;
@@ -25,7 +43,7 @@ std::string key_rivals::name_of(std::uint64_t hash) const {
 }
 
 std::optional<key_rivals::node> key_rivals::read(const std::string& name) const {
-  const auto stored = state_.get(name);
+  const auto stored = folder_->find(name);
   if (!stored)
     return std::nullopt;
   std::string_view in = *stored;
@@ -34,12 +52,10 @@ std::optional<key_rivals::node> key_rivals::read(const std::string& name) const 
 }
 
 void key_rivals::write(const std::string& name, const node& each) {
-  std::string out;
-  out.reserve(4 * sizeof each.hash + each.row.size());
-  for (const auto hash : {each.hash, each.newer, each.older})
-    pack_number(out, hash);
-  pack_number(out, each.count);
-  state_.put(name, std::move(out += each.row));
+  content_.clear();
+  pack_number(content_, std::array{each.hash, each.newer, each.older});
+  pack_number(content_, each.count);
+  folder_->put(name, content_ += each.row);
 }
 
 std::optional<key_rivals::node> key_rivals::find(std::uint64_t hash) const {
@@ -55,9 +71,9 @@ std::optional<key_rivals::node> key_rivals::find_converted(row_view row) {
   std::string room;
   for (auto each = latest_; each; each = find(each->older)) {
     std::string_view stored = each->row;
-    if (layouts_.is_current(stored, table_))
+    if (layouts_.is_current(stored, *table_))
       continue;
-    if (layouts_.unpack(stored, table_, room, &row).values() == row.values())
+    if (layouts_.unpack(stored, *table_, room, &row).values() == row.values())
       return each;
     oldest = each;
   }
@@ -77,7 +93,7 @@ void key_rivals::unlink(const node& each) {
     older->newer = each.newer;
   if (each.newer == 0) {
     if (older)
-      state_.erase(name_of(older->hash));
+      folder_->erase(name_of(older->hash));
     latest_ = std::move(older);
     return;
   }
@@ -86,14 +102,14 @@ void key_rivals::unlink(const node& each) {
   update(std::move(newer));
   if (older)
     update(std::move(*older));
-  state_.erase(name_of(each.hash));
+  folder_->erase(name_of(each.hash));
 }
 
 std::optional<row_view> key_rivals::shown(std::string& room) {
   if (!latest_)
     return std::nullopt;
   std::string_view stored = latest_->row;
-  if (const auto row = layouts_.unpack(stored, table_, room); row.encoded().data() != room.data())
+  if (const auto row = layouts_.unpack(stored, *table_, room); row.encoded().data() != room.data())
     room = row.encoded();
   return row_view{room.data()};
 }
@@ -104,7 +120,9 @@ void key_rivals::add(row_view row) {
     added.count += equal->count;
     unlink(*equal);
   }
-  layouts_.pack(added.row, table_, row);
+  added.row.swap(spare_row_);
+  added.row.clear();
+  layouts_.pack(added.row, *table_, row);
   if (latest_) {
     added.older = latest_->hash;
     latest_->newer = added.hash;
@@ -129,7 +147,7 @@ void key_rivals::save() {
   if (latest_)
     write(name_, *latest_);
   else if (was_stored_)
-    state_.erase(name_);
+    folder_->erase(name_);
 }
 
 } // namespace tailrace

@@ -1,16 +1,19 @@
 #pragma once
 
 #include "actors/operators/row_layouts.hpp"
+#include "state/paged_folder.hpp"
 
 namespace tailrace {
 
 /// The rows that have one key at one time, from the latest to the oldest, in keyed state. They are
 /// a list that is linked by the hashes of their values, so that a change costs the same however
-/// many there are. Meant to live for one change.
+/// many there are.
 class key_rivals {
 public:
-  /// `name` stands for the table and the key.
-  key_rivals(keyed_state& state, row_layouts& layouts, const table_ref& table, std::string name);
+  explicit key_rivals(row_layouts& layouts) : layouts_(layouts) {}
+
+  /// Turns to the key of `row`. `folder` stands for the table, and both must last until `save`.
+  void open(paged_folder& folder, const table_ref& table, row_view row);
 
   /// The latest, in the table's present form. It points into `room`.
   std::optional<row_view> shown(std::string& room);
@@ -41,12 +44,15 @@ private:
   void update(node each);
   void unlink(const node& each);
 
-  keyed_state& state_;
   row_layouts& layouts_;
-  const table_ref& table_;
+  paged_folder* folder_ = nullptr;
+  const table_ref* table_ = nullptr;
   std::string name_;
   std::optional<node> latest_;
-  bool was_stored_;
+  bool was_stored_ = false;
+  /// These two only save allocations.
+  std::string content_;
+  std::string spare_row_;
 };
 
 } // namespace tailrace

@@ -1,8 +1,6 @@
 #include "actors/operators/materializer.hpp"
 
-#include "actors/operators/collation_key.hpp"
 #include "actors/operators/key_rivals.hpp"
-#include "connectors/charset.hpp"
 #include "messages/batch_builder.hpp"
 #include "messages/packing.hpp"
 #include "messages/row_key.hpp"
@@ -26,28 +24,17 @@ std::string folder_of(const table_schema& table) {
   return folder;
 }
 
-/// What is left of a key's text once all is gone that the sink does not compare.
-std::string comparable(const column_type& type, std::string_view bytes) {
-  byte_buffer text;
-  append_utf8(text, type.charset, bytes);
-  return collation_key(type.collation, view(text));
-}
-
 class materializer final : public row_operator {
 public:
   materializer(operator_context& context, std::function<bool(const table_ref&)> applies)
       : context_(context), applies_(std::move(applies)), layouts_(context.state(), "layout/") {}
 
   void take(const batch_ref& rows, std::size_t /*input*/) override {
-    std::vector<std::string> folders;
+    std::vector<paged_folder*> folders;
     folders.reserve(rows->tables.size());
     for (const auto& each : rows->tables)
-      folders.push_back(folders_.of(each, [this](const table_ref& table) {
-        return table->is_exact && !table->key.empty() && (!applies_ || applies_(table))
-                   ? folder_of(*table)
-                   : "";
-      }));
-    if (std::ranges::all_of(folders, &std::string::empty)) {
+      folders.push_back(bound_.of(each, [this](const table_ref& table) { return bind(table); }));
+    if (std::ranges::count(folders, nullptr) == std::ssize(folders)) {
       context_.emit(rows);
       return;
     }
@@ -56,16 +43,19 @@ public:
     std::optional<row_view> before;
     for (const auto row : *rows) {
       const auto& table = rows->table_of(row);
-      const auto& folder = folders[row.header().table];
-      if (folder.empty())
+      auto* const folder = folders[row.header().table];
+      if (folder == nullptr)
         out.add(table, row);
       else if (row.kind() == change_kind::update_before)
         before = row;
       else if (row.is_present())
-        settle(table, folder, std::exchange(before, std::nullopt), row, out);
+        settle(table, *folder, std::exchange(before, std::nullopt), row, out);
       else
-        settle(table, folder, row, std::nullopt, out);
+        settle(table, *folder, row, std::nullopt, out);
     }
+    for (auto* const folder : folders)
+      if (folder != nullptr)
+        folder->flush();
     context_.emit(out.finish());
   }
 
@@ -74,20 +64,26 @@ public:
   std::vector<lineage> trace(const lineage& rows) override { return {rows}; }
 
 private:
+  paged_folder* bind(const table_ref& table) {
+    if (!table->is_exact || table->key.empty() || (applies_ && !applies_(table)))
+      return nullptr;
+    const auto name = folder_of(*table);
+    return &folders_.try_emplace(name, context_.state(), name).first->second;
+  }
+
   /// Both images have the same key.
-  void settle(const table_ref& table, std::string name, std::optional<row_view> before,
+  void settle(const table_ref& table, paged_folder& folder, std::optional<row_view> before,
               std::optional<row_view> after, batch_builder& out) {
     const auto change = after ? *after : before.value();
-    append_identity(name, *table, change, comparable);
-    key_rivals rivals{context_.state(), layouts_, table, std::move(name)};
-    const auto was = rivals.shown(was_room_);
+    rivals_.open(folder, table, change);
+    const auto was = rivals_.shown(was_room_);
     if (before)
-      rivals.remove(*before);
+      rivals_.remove(*before);
     if (after)
-      rivals.add(*after);
-    rivals.save();
+      rivals_.add(*after);
+    rivals_.save();
 
-    const auto is = after ? after : rivals.shown(is_room_);
+    const auto is = after ? after : rivals_.shown(is_room_);
     if (!was || !is) {
       // With no rival, or for a row that is older than the job, the change says it all.
       for (const auto& image : {before, after})
@@ -111,8 +107,10 @@ private:
   operator_context& context_;
   std::function<bool(const table_ref&)> applies_;
   row_layouts layouts_;
-  /// Empty for a table that is not touched.
-  table_bindings<std::string> folders_;
+  key_rivals rivals_{layouts_};
+  std::map<std::string, paged_folder> folders_;
+  /// Null for a table that is not touched.
+  table_bindings<paged_folder*> bound_;
   std::string was_room_;
   std::string is_room_;
 };

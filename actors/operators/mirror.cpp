@@ -57,6 +57,9 @@ public:
         table->take(&row, nullptr, rules, out);
       }
     }
+    for (const auto& each : bound)
+      if (each.table != nullptr)
+        each.table->flush();
     context_.emit(out.finish());
   }
 

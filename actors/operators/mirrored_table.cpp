@@ -4,6 +4,7 @@
 #include "messages/schema_json.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace tailrace {
 namespace {
@@ -36,7 +37,8 @@ mirrored_table::mirrored_table(storage own, std::uint32_t folder, const table_sc
 }
 
 mirrored_table::mirrored_table(storage own, std::string_view stored) : own_(own) {
-  for (auto* number : {&folder_, &generation_, &last_column_id_})
+  use_folder(unpack_number<std::uint32_t>(stored));
+  for (auto* number : {&generation_, &last_column_id_})
     *number = unpack_number<std::uint32_t>(stored);
   has_skipped_rows_ = unpack_number<bool>(stored);
   const bool is_sweeping = unpack_number<bool>(stored);
@@ -77,39 +79,51 @@ std::string mirrored_table::prefix() const {
   return fmt::format("rows/{}/", folder_);
 }
 
-std::string mirrored_table::name_of(row_view row) const {
-  auto name = prefix();
-  append_identity(name, *stored_as_, row);
-  return name += '.';
+void mirrored_table::use_folder(std::uint32_t folder) {
+  folder_ = folder;
+  rows_ = {*own_.state, prefix()};
+}
+
+const std::string& mirrored_table::name_of(row_view row) {
+  name_.clear();
+  append_identity(name_, *stored_as_, row);
+  return name_ += '.';
 }
 
 mirrored_table::entry mirrored_table::parse(std::string_view stored) const {
   const bool is_current = unpack_number<std::uint32_t>(stored) == generation_;
-  entry rows{unpack_number<std::uint32_t>(stored), unpack_number<std::uint32_t>(stored),
-             std::string{stored}};
+  entry rows{unpack_number<std::uint32_t>(stored), unpack_number<std::uint32_t>(stored), stored};
   if (!is_current)
     rows.stale += std::exchange(rows.live, 0);
   return rows;
 }
 
-std::string mirrored_table::format(const entry& rows) const {
-  std::string out;
-  out.reserve(3 * sizeof generation_ + rows.row.size());
-  for (const auto number : {generation_, rows.live, rows.stale})
-    pack_number(out, number);
-  return out += rows.row;
+std::string& mirrored_table::format(const entry& rows) {
+  content_.clear();
+  pack_number(content_, std::array{generation_, rows.live, rows.stale});
+  return content_ += rows.row;
 }
 
-mirrored_table::entry mirrored_table::read(const std::string& name) const {
-  const auto stored = own_.state->get(name);
+mirrored_table::entry mirrored_table::read(const std::string& name) {
+  const auto stored = rows_.find(name);
   return stored ? parse(*stored) : entry{};
 }
 
-void mirrored_table::write(std::string name, const entry& rows) {
-  if (rows.live + rows.stale == 0)
-    own_.state->erase(std::move(name));
-  else
-    own_.state->put(std::move(name), format(rows));
+void mirrored_table::write(const std::string& name, const entry& rows, const row_view* row) {
+  if (rows.live + rows.stale == 0) {
+    rows_.erase(name);
+    return;
+  }
+  auto& content = format(rows);
+  if (rows.row.empty() && row != nullptr)
+    own_.layouts->pack(content, stored_as_, *row);
+  rows_.put(name, content);
+}
+
+void mirrored_table::flush() {
+  rows_.flush();
+  content_.clear();
+  content_.shrink_to_fit();
 }
 
 void mirrored_table::add(batch_builder& out, row_view row, row_header header,
@@ -144,7 +158,7 @@ void mirrored_table::take(const row_view* before, const row_view* after, rules h
 
 void mirrored_table::take_keyed(const row_view* before, const row_view* after, rules how,
                                 batch_builder& out) {
-  auto name = name_of(after != nullptr ? *after : *before);
+  const auto& name = name_of(after != nullptr ? *after : *before);
   const auto known = read(name);
   std::optional<row_view> sent;
   if (std::string_view stored = known.row; !stored.empty()) {
@@ -163,7 +177,7 @@ void mirrored_table::take_keyed(const row_view* before, const row_view* after, r
     if (sent)
       add(out, *sent, before->header(), change_kind::remove);
     if (!known.row.empty())
-      own_.state->erase(std::move(name));
+      rows_.erase(name);
     return;
   }
   auto header = after->header();
@@ -177,24 +191,22 @@ void mirrored_table::take_keyed(const row_view* before, const row_view* after, r
     add(out, *sent, header, change_kind::update_before);
     add(out, *after, header, change_kind::update_after);
   }
-  entry now{.live = 1};
-  own_.layouts->pack(now.row, stored_as_, *after);
-  write(std::move(name), now);
+  write(name, {.live = 1}, after);
 }
 
 /// Tells whether the sink has such a row.
 bool mirrored_table::take_removal(row_view row) {
-  auto name = name_of(row);
+  const auto& name = name_of(row);
   auto rows = read(name);
   if (rows.row.empty())
     return may_be_older(row);
   --(rows.live > 0 ? rows.live : rows.stale);
-  write(std::move(name), rows);
+  write(name, rows);
   return true;
 }
 
 void mirrored_table::take_addition(row_view row, change_kind kind, rules how, batch_builder& out) {
-  auto name = name_of(row);
+  const auto& name = name_of(row);
   auto rows = read(name);
   auto header = row.header();
   if (kind != change_kind::read || rows.stale == 0) {
@@ -205,21 +217,19 @@ void mirrored_table::take_addition(row_view row, change_kind kind, rules how, ba
     add(out, row, header, change_kind::update_after);
   }
   ++rows.live;
-  if (rows.row.empty())
-    own_.layouts->pack(rows.row, stored_as_, row);
-  write(std::move(name), rows);
+  write(name, rows, &row);
 }
 
 void mirrored_table::start_generation() {
   // A first copy then needs no sweep.
-  if (const auto found = own_.state->read_page(prefix(), "", 1);
-      found.next || !found.entries.empty())
+  if (const auto found = rows_.read("", "", 1); found.next || !found.entries.empty())
     ++generation_;
+  flush();
   sweep_from_.reset();
 }
 
 void mirrored_table::sweep(batch_builder& out) {
-  auto [entries, next] = own_.state->read_page(prefix(), sweep_from_.value(), page_entries);
+  auto [entries, next] = rows_.read("", sweep_from_.value(), page_entries);
   sweep_from_ = std::move(next);
   for (const auto& [name, stored] : entries) {
     auto rows = parse(stored);
@@ -232,14 +242,15 @@ void mirrored_table::sweep(batch_builder& out) {
     write(name, rows);
     if (rows.stale > 0) {
       sweep_from_ = name;
-      return;
+      break;
     }
   }
+  flush();
 }
 
 void mirrored_table::forget(std::uint32_t folder) {
   own_.state->discard(prefix());
-  folder_ = folder;
+  use_folder(folder);
   sweep_from_.reset();
 }
 
@@ -262,23 +273,24 @@ void mirrored_table::reshape(const table_schema& table,
 /// until the one that this change is part of.
 void mirrored_table::move_rows(std::uint32_t to) {
   const auto from = prefix();
-  folder_ = to;
+  paged_folder old{*own_.state, from};
+  use_folder(to);
   own_.state->write_aside({{prefix(), std::nullopt}});
   for (std::optional<std::string> next = ""; next;) {
-    auto page = own_.state->read_page(from, *next, page_entries);
+    auto page = old.read("", *next, page_entries);
     next = std::move(page.next);
-    state_delta moved;
+    state_map moved;
     for (const auto& [old_name, stored] : page.entries) {
       auto rows = parse(stored);
       std::string_view packed = rows.row;
-      auto name = name_of(own_.layouts->unpack(packed, stored_as_, room_));
+      const auto& name = name_of(own_.layouts->unpack(packed, stored_as_, room_));
       const auto held = moved.find(name);
-      const auto others = held != moved.end() ? parse(held->second.value()) : read(name);
+      const auto others = held != moved.end() ? parse(held->second) : read(name);
       rows.live += others.live;
       rows.stale += others.stale;
-      moved[std::move(name)] = format(rows);
+      moved[name] = format(rows);
     }
-    own_.state->write_aside(moved);
+    rows_.write_aside(moved);
   }
   own_.state->discard(from);
   if (is_sweeping())

@@ -2,6 +2,7 @@
 
 #include "actors/operators/row_layouts.hpp"
 #include "messages/batch_builder.hpp"
+#include "state/paged_folder.hpp"
 
 #include <span>
 
@@ -38,6 +39,9 @@ public:
   /// Adds what a row of a chunk, or a change, means downstream. An update has both images.
   void take(const row_view* before, const row_view* after, rules how, batch_builder& out);
 
+  /// To be called after the last `take` of a batch.
+  void flush();
+
   /// Goes on as `table`. If rows are known by something else now, moves them to `free_folder`.
   /// `column_sources` is as in a `table_change`; empty, columns are matched by name.
   void reshape(const table_schema& table,
@@ -61,16 +65,20 @@ private:
   struct entry {
     std::uint32_t live = 0;
     std::uint32_t stale = 0;
-    /// As `row_layouts` packs it.
-    std::string row;
+    /// As `row_layouts` packs it; empty if there is none.
+    std::string_view row;
   };
 
   [[nodiscard]] std::string prefix() const;
-  [[nodiscard]] std::string name_of(row_view row) const;
+  void use_folder(std::uint32_t folder);
+  /// These two results are valid until the next call.
+  const std::string& name_of(row_view row);
+  std::string& format(const entry& rows);
   [[nodiscard]] entry parse(std::string_view stored) const;
-  [[nodiscard]] std::string format(const entry& rows) const;
-  [[nodiscard]] entry read(const std::string& name) const;
-  void write(std::string name, const entry& rows);
+  /// Valid until the next use of `rows_`.
+  entry read(const std::string& name);
+  /// Takes `row` unless `rows` has one.
+  void write(const std::string& name, const entry& rows, const row_view* row = nullptr);
   void set_table(const table_schema& table, const std::vector<std::string>& column_ids);
   void take_keyed(const row_view* before, const row_view* after, rules how, batch_builder& out);
   bool take_removal(row_view row);
@@ -81,6 +89,7 @@ private:
 
   storage own_;
   std::uint32_t folder_ = 0;
+  paged_folder rows_{*own_.state, prefix()};
   std::uint32_t generation_ = 0;
   /// The sink may have rows that were never in the mirror.
   bool has_skipped_rows_ = false;
@@ -90,6 +99,8 @@ private:
   table_ref stored_as_;
   std::uint32_t last_column_id_ = 0;
   std::string room_;
+  std::string name_;
+  std::string content_;
 };
 
 } // namespace tailrace

@@ -4,6 +4,7 @@
 #include "connectors/flink/types.hpp"
 #include "messages/packing.hpp"
 #include "messages/schema_json.hpp"
+#include "state/paged_folder.hpp"
 
 #include <xxhash.h>
 
@@ -169,9 +170,9 @@ void append_identity(std::string& name, const table_schema& table, row_view row,
   for (const auto& part : table.key) {
     const auto& type = table.columns[part.column].type;
     if (const auto cell = row.get(part.column, type); reduce != nullptr && type.id == type_id::text)
-      pack_bytes(name, reduce(type, cell.bytes));
+      append_ordered(name, reduce(type, cell.bytes));
     else if (type.holds_bytes())
-      pack_bytes(name, cell.bytes);
+      append_ordered(name, cell.bytes);
     else
       pack_number(name, __builtin_bswap64(cell.bits));
   }

@@ -10,6 +10,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace tailrace::routing {
 namespace {
@@ -40,51 +41,62 @@ std::string comparable(std::string_view text, const column_type& held) {
   return std::string{text};
 }
 
+/// So that numbers, like other text, mostly lie in the order in which a copy has them.
+void append_part(std::string& name, std::string_view text) {
+  const bool is_number = std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  name += static_cast<char>(is_number ? std::min<std::size_t>(text.size(), INT8_MAX) : INT8_MAX);
+  append_ordered(name, text);
+}
+
 std::string yaml_quoted(const std::string& text) {
   return "'" + boost::replace_all_copy(text, "'", "''") + "'";
 }
 
 } // namespace
 
-std::string shard_guard::claim_name(const shard& from, row_view row) {
-  auto name = claims_folder(from.target_serial);
+paged_folder& shard_guard::turn_to(const shard& from, row_view row) {
+  auto& [serial, name] = key_;
+  serial = from.target_serial;
+  name.clear();
   for (std::size_t i = 0; i < from.rows->key.size(); ++i) {
     const auto place = from.rows->key[i].column;
     const auto& type = from.rows->columns[place].type;
     text_.clear();
     append_value(text_, type, row.get(place, type));
-    pack_bytes(name,
-               comparable(view(text_), from.target->columns[from.target->key[i].column].type));
+    append_part(name,
+                comparable(view(text_), from.target->columns[from.target->key[i].column].type));
   }
-  return name + '.';
+  auto found = claims_.find(serial);
+  if (found == claims_.end())
+    found = claims_.try_emplace(serial, state_, claims_folder(serial)).first;
+  return **used_.insert(&found->second).first;
 }
 
 bool shard_guard::admits(const shard& from, row_view row) {
   if (row.kind() == change_kind::update_before)
     return true;
-  auto name = claim_name(from, row);
-  const auto held = state_.get(name);
+  auto& claims = turn_to(from, row);
+  const auto& name = key_.second;
+  const auto held = claims.find(name);
   const bool is_own = held && load<std::uint64_t>(held->data()) == from.serial;
   if (row.is_present() && !from.has_departed) {
-    std::string claim;
-    pack_number(claim, from.serial);
-    pack_number(claim, from.epoch);
+    const auto numbers = std::bit_cast<std::array<char, 16>>(std::array{from.serial, from.epoch});
+    const std::string_view claim{numbers.data(), numbers.size()};
     if (held && !is_own)
-      take(from, row, name, *held);
+      take(from, row, *held);
     if (held != claim)
-      state_.put(std::move(name), std::move(claim));
+      claims.put(name, claim);
     return true;
   }
-  if (const auto open = disputes_.find(name);
+  if (const auto open = disputes_.find(key_);
       open != disputes_.end() && open->second.holder_serial == from.serial)
     disputes_.erase(open);
   if (is_own)
-    state_.erase(std::move(name));
+    claims.erase(name);
   return is_own || !held || from.keeps_removals;
 }
 
-void shard_guard::take(const shard& from, row_view row, const std::string& name,
-                       std::string_view held) {
+void shard_guard::take(const shard& from, row_view row, std::string_view held) {
   const auto serial = unpack_number<std::uint64_t>(held);
   const auto epoch = unpack_number<std::uint64_t>(held);
   const auto holder = std::ranges::find_if(ledger_.feeders(), [&](const auto& each) {
@@ -100,12 +112,14 @@ void shard_guard::take(const shard& from, row_view row, const std::string& name,
   }
   constexpr std::size_t longest_shown = 200;
   const auto shown = mysql::ddl::mend_utf8(std::string{view(text_).substr(0, longest_shown)});
-  if (const auto [open, is_new] = disputes_.try_emplace(name, &from, holder->first, serial, shown);
+  if (const auto [open, is_new] = disputes_.try_emplace(key_, &from, holder->first, serial, shown);
       !is_new)
     refuse(open->second);
 }
 
 void shard_guard::end_batch() {
+  for (auto* const claims : std::exchange(used_, {}))
+    claims->flush();
   if (!disputes_.empty())
     refuse(disputes_.begin()->second);
 }

@@ -3,6 +3,9 @@
 #include "actors/routing/feed_ledger.hpp"
 #include "actors/routing/rules.hpp"
 #include "messages/row_batch.hpp"
+#include "state/paged_folder.hpp"
+
+#include <set>
 
 namespace tailrace::routing {
 
@@ -32,8 +35,8 @@ public:
   /// False for the removal of a row whose key has gone to another table. Throws as `end_batch`.
   bool admits(const shard& from, row_view row);
 
-  /// Throws a permanent `failure` if a row has taken the key of another table's, which that has not
-  /// given up since. So a row may be moved by inserting it first.
+  /// Stores the claims. Throws a permanent `failure` if a row has taken the key of another table's,
+  /// which that has not given up since. So a row may be moved by inserting it first.
   void end_batch();
 
   /// Forgets an output table.
@@ -47,15 +50,22 @@ private:
     std::string shown_key;
   };
 
-  [[nodiscard]] std::string claim_name(const shard& from, row_view row);
-  void take(const shard& from, row_view row, const std::string& name, std::string_view held);
+  /// The output's serial, and the key's name in its folder.
+  using claim_key = std::pair<std::uint64_t, std::string>;
+
+  /// Sets `key_`, and returns its folder.
+  paged_folder& turn_to(const shard& from, row_view row);
+  void take(const shard& from, row_view row, std::string_view held);
   [[noreturn]] void refuse(const dispute& found) const;
 
   const rule_set& rules_;
   const feed_ledger& ledger_;
   keyed_state& state_;
-  /// By the names of their claims.
-  std::map<std::string, dispute> disputes_;
+  /// By the serials of their outputs; and those that this batch has used.
+  std::map<std::uint64_t, paged_folder> claims_;
+  std::set<paged_folder*> used_;
+  std::map<claim_key, dispute> disputes_;
+  claim_key key_;
   byte_buffer text_;
 };
 

@@ -136,7 +136,9 @@ TEST_CASE("a folder that is being written can be viewed and copied, each time at
   checkpoint_store store{folder / "state"};
   constexpr checkpoint_id slots = 50;
   const auto content = [](checkpoint_id id) {
-    // Some go to blob files.
+    // Some go to blob files, and a few are written in bulk.
+    if (id % 25 == 0)
+      return std::to_string(id) + std::string(1'200'000, 'x');
     return std::to_string(id) + std::string(id % 2 == 0 ? 20'000 : 200'000, 'x');
   };
   const std::jthread writer{[&](const std::stop_token& stop) {
