@@ -12,7 +12,7 @@ namespace tailrace {
 /// lives as long as it does, and is meant to be looked up once.
 ///
 /// The process with the job's coordinator has one for the life of the job. A worker has one for
-/// each run, whose `status` it sends to that one four times a second.
+/// each run, whose `status` it sends to that one once a second.
 class job_counters {
 public:
   using count = std::atomic<std::uint64_t>;

@@ -26,7 +26,7 @@ private:
 
   void change(action what, std::vector<std::uint64_t> numbers) const {
     if (!numbers.empty())
-      (void)use(what, std::move(numbers));
+      ask_({operator_id_, use_set{prefix_, what, {}, pack_set(std::move(numbers))}});
   }
 
   [[nodiscard]] std::vector<bool> use(action what, std::vector<std::uint64_t> numbers) const {

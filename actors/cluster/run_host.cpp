@@ -10,7 +10,7 @@
 namespace tailrace::cluster {
 namespace {
 
-constexpr std::chrono::milliseconds status_interval{250};
+constexpr std::chrono::seconds status_interval{1};
 
 /// Ends after the run's last actor in this process.
 class run_host {

@@ -1,6 +1,33 @@
 #include "actors/cluster/state_requests.hpp"
 
+#include "state/run_page.hpp"
+
+#include <algorithm>
+
 namespace tailrace::cluster {
+
+std::string pack_set(std::vector<std::uint64_t> numbers) {
+  if (!std::ranges::is_sorted(numbers))
+    std::ranges::sort(numbers);
+  run_page page;
+  for (auto first = numbers.begin(); first != numbers.end();) {
+    auto last = first;
+    while (last + 1 != numbers.end() && last[1] - last[0] <= 1)
+      ++last;
+    page.add({*first, *last});
+    first = last + 1;
+  }
+  return page.bytes();
+}
+
+std::vector<std::uint64_t> unpack_set(std::string packed) {
+  std::vector<std::uint64_t> numbers;
+  run_page page{std::move(packed)};
+  for (number_run run; page.next(run);)
+    for (numbers.push_back(run.first); numbers.back() != run.last;)
+      numbers.push_back(numbers.back() + 1);
+  return numbers;
+}
 
 state_reply state_service::serve(state_request request) {
   return std::visit([&](auto& what) { return serve(request.operator_id, std::move(what)); },
@@ -48,10 +75,10 @@ state_reply state_service::serve(const std::string& owner, use_set request) {
     set = store_->open_set(owner, request.prefix);
   switch (request.what) {
   case use_set::action::insert:
-    set->insert(std::move(request.numbers));
+    set->insert(unpack_set(std::move(request.packed)));
     break;
   case use_set::action::erase:
-    set->erase(std::move(request.numbers));
+    set->erase(unpack_set(std::move(request.packed)));
     break;
   case use_set::action::clear:
     set->clear();

@@ -29,8 +29,15 @@ struct use_set {
   enum class action : std::uint8_t { insert, erase, clear, contains, is_unused };
   std::string prefix;
   action what = action::contains;
+  /// Those to look for.
   std::vector<std::uint64_t> numbers;
+  /// Those to insert or erase: see `pack_set`.
+  std::string packed;
 };
+
+/// As the bytes of a `run_page`, in which the keys of a chunk take next to no room.
+std::string pack_set(std::vector<std::uint64_t> numbers);
+std::vector<std::uint64_t> unpack_set(std::string packed);
 
 struct state_request {
   std::string operator_id;

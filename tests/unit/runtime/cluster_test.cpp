@@ -9,6 +9,7 @@
 #include <catch2/catch.hpp>
 
 #include <atomic>
+#include <numeric>
 #include <random>
 
 namespace tailrace::cluster {
@@ -102,6 +103,16 @@ TEST_CASE("a chain stays with its source, and a second branch goes elsewhere") {
   const auto chosen = place(graph, {0, 0});
   CHECK(reader_sites(chosen) == places(4, 0));
   CHECK(chosen.stages == places{0, 0, 1});
+}
+
+TEST_CASE("a set of numbers crosses nodes whole, and stretches of it in a few bytes") {
+  using numbers = std::vector<std::uint64_t>;
+  CHECK(unpack_set(pack_set({UINT64_MAX, 7, 0, 8, 7, UINT64_MAX - 1, 10})) ==
+        numbers{0, 7, 8, 10, UINT64_MAX - 1, UINT64_MAX});
+  numbers stretch(10'000);
+  std::iota(stretch.begin(), stretch.end(), 5);
+  CHECK(pack_set(stretch).size() < 30);
+  CHECK(unpack_set(pack_set(stretch)).size() == stretch.size());
 }
 
 TEST_CASE("keyed state on a worker is right while its copy is made, and then needs no call") {
