@@ -57,7 +57,8 @@ const cells first_headings{"Workload", "Work", "Contestant", "Result", "CPU a ro
 
 cells first_cells(const listed_result& each) {
   cells row{each.load.name, each.task.name, each.who.name};
-  const auto& [elapsed, cpu, peak_bytes] = process_usage{each.found.usage};
+  const auto cpu = each.found.usage.cpu;
+  const auto peak_bytes = each.found.usage.peak_bytes;
   if (each.found.state == result::kind::measured)
     row.insert(row.end(),
                {main_figure(each),
