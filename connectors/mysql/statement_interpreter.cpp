@@ -108,6 +108,8 @@ logged_statement statement_interpreter::interpret(const query_event& query) {
   if (kind != statement_kind::table_ddl && kind != statement_kind::other)
     return statement;
 
+  if (kind == statement_kind::table_ddl && query.client_collation != 0)
+    context.is_utf8mb4 = collation_name(query.client_collation).starts_with("utf8mb4");
   if (query.utf8mb4_collation != 0)
     context.default_collation_for_utf8mb4 = collation_name(query.utf8mb4_collation);
   context.database_collation = [this](const std::string& name) { return database_collation(name); };

@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 namespace tailrace::mysql {
 
 table_selection::table_selection(const source_config& config, const source_server& server,
@@ -36,6 +38,13 @@ void table_selection::check(const table_schema& table, bool is_new) const {
     throw failure{fault::permanent, "cannot capture {}", to_string(table.name)}
         .cause("it is a MERGE table, whose rows change with those of other tables")
         .remedy("leave it out with tables.exclude, and write to the tables behind it directly");
+  const auto is_float = [](const column& each) { return each.type.id == type_id::float32; };
+  if (table.definition.find(") ENGINE=CSV") != std::string::npos &&
+      std::ranges::any_of(table.columns, is_float))
+    throw failure{fault::permanent, "cannot capture {}", to_string(table.name)}
+        .cause("the engine CSV keeps six digits of a FLOAT, and the binlog has them all")
+        .remedy("make the column a DOUBLE and run with --resnapshot for that table, or leave it "
+                "out with tables.exclude");
   if (const auto& demands = config_.demands; demands.withholds) {
     std::ignore = demands.columns_of(table);
     for (const auto& key : table.foreign_keys)

@@ -25,3 +25,5 @@ UPDATE marked SET s = 'a' WHERE id = 1;
 SET NAMES latin1;
 CREATE TABLE western (id INT PRIMARY KEY, s VARCHAR(9), raw VARBINARY(9) AS (CONCAT(_binary'é', s)) VIRTUAL, n INT AS (LENGTH('é')) STORED);
 INSERT INTO western (id, s) VALUES (1, 'a');
+CREATE TABLE recoded (id INT PRIMARY KEY, s VARCHAR(9) CHARSET utf8mb4, n INT AS (LENGTH(CAST(s AS CHAR))) STORED);
+INSERT INTO recoded (id, s) VALUES (1, _utf8mb4 X'C3A9');

@@ -22,7 +22,7 @@ constexpr auto documents = R"(INSERT INTO t (id, j) VALUES
   (9, NULL))";
 
 /// The text of each document, and the type of all that is in it.
-std::vector<sql_row> contents(mysql_client server) {
+std::vector<sql_row> contents(mysql_client& server) {
   return server.rows(R"(SELECT id, CAST(j AS CHAR), JSON_TYPE(j), n, JSON_TYPE(v) FROM t
     LEFT JOIN JSON_TABLE(JSON_MERGE_PRESERVE(IFNULL(j->'$**.*', '[]'), IFNULL(j->'$**[*]', '[]')),
                          '$[*]' COLUMNS (n FOR ORDINALITY, v JSON PATH '$')) AS parts ON TRUE
@@ -48,7 +48,7 @@ TEST_CASE("dates, times and bytes in JSON keep their types, and so do strings li
     auto target = copy.target_server.connect(copy.database);
     if (is_transformed)
       CHECK(target.number("SELECT COUNT(*) FROM t WHERE NOT shown <=> CAST(j AS CHAR)") == 0);
-    CHECK(contents(std::move(target)) == contents(copy.source_server.connect(copy.database)));
+    CHECK(contents(target) == contents(copy.source));
   };
   follow(fmt::format("SET sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE t (id INT {}, j JSON); {}",
                      key, documents));

@@ -20,6 +20,7 @@ bool is_beyond(const std::string& version, const std::string& name) {
       {"5.7",
        {"chunk-key-padding-and-expansions",
         "chunk-key-prefix-set-bit-and-decimal",
+        "ddl-defaults-of-odd-types-and-modes",
         "ddl-defaults-that-only-the-source-knows",
         "ddl-foreign-keys-come-and-go",
         "ddl-generated-invisible-key-comes-and-goes",
@@ -29,6 +30,7 @@ bool is_beyond(const std::string& version, const std::string& name) {
         "ddl-type-changes-rewrite-values",
         "ddl-unique-keys-and-collations-change",
         "expressions-of-another-session",
+        "generated-dates-of-the-session",
         "geometry-indexes-and-empty-shapes",
         "json-numbers-keys-and-depth",
         "keyless-table-with-lookalike-rows",
@@ -63,6 +65,7 @@ bool is_beyond(const std::string& version, const std::string& name) {
         "ddl-indexes-checks-and-routines"}},
       {mariadb,
        {"chunk-key-padding-and-expansions",
+        "ddl-defaults-of-odd-types-and-modes",
         "ddl-defaults-that-only-the-source-knows",
         "ddl-generated-invisible-key-comes-and-goes",
         "ddl-odd-statements",
@@ -70,6 +73,7 @@ bool is_beyond(const std::string& version, const std::string& name) {
         "ddl-rename-chains-and-name-reuse",
         "ddl-unique-keys-and-collations-change",
         "expressions-of-another-session",
+        "generated-dates-of-the-session",
         "charsets-wide-and-with-backslash-bytes",
         "generated-columns-alone",
         "generated-columns-of-the-session",
@@ -207,6 +211,12 @@ TEST_CASE("a table of the engine MERGE is refused by name", "[versions]") {
   copy.source.execute("CREATE TABLE part (id INT PRIMARY KEY) ENGINE = MyISAM;"
                       "CREATE TABLE whole (id INT PRIMARY KEY) ENGINE = MERGE UNION = (part)");
   CHECK_THAT(failure_log(copy.job), Contains(".whole") && Contains("tables.exclude"));
+}
+
+TEST_CASE("a CSV table with a FLOAT is refused by name", "[versions]") {
+  copy_scenario copy;
+  copy.source.execute("CREATE TABLE t (f FLOAT NOT NULL) ENGINE = CSV");
+  CHECK_THAT(failure_log(copy.job), Contains(".t") && Contains("DOUBLE"));
 }
 
 TEST_CASE("MariaDB's UUID, INET4 and INET6 columns arrive as their text", "[versions]") {

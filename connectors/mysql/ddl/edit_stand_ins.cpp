@@ -37,13 +37,21 @@ bool depends_on_mode(const editing& state, const column_model& column) {
   };
   const auto& type = column.type;
   const auto inputs = names_in(column.generation);
-  return std::ranges::any_of(state.table.columns, [&](const column_model& input) {
-    if (!inputs.contains(lower_case(input.name)))
-      return false;
-    if (input.type.id == type_id::text || input.type.id == type_id::json)
-      return is_time(type) || may_parse_dates(column.generation);
-    return is_time(type) && type.id != type_id::date && is_time(input.type) &&
-           input.type.scale > type.scale;
+  const auto reads = [&](const auto& test) {
+    return std::ranges::any_of(state.table.columns, [&](const column_model& input) {
+      return inputs.contains(lower_case(input.name)) && test(input.type);
+    });
+  };
+  const bool reads_time = reads(is_time);
+  const bool makes_time = is_time(type) || may_parse_dates(column.generation);
+  return reads([&](const column_type& input) {
+    if (is_time(input))
+      return (input.scale > 0 && converts_to_time(column.generation)) ||
+             (is_time(type) && type.id != type_id::date && input.scale > type.scale);
+    // Beside a time, a whole number is the length of an interval, and text may be compared with it.
+    if (input.id == type_id::integer)
+      return makes_time && !reads_time;
+    return makes_time || (reads_time && input.id >= type_id::text);
   });
 }
 

@@ -51,17 +51,32 @@ bool is_unrepeatable(std::string_view expression) {
                  {"CONNECTION_ID (", "USER (", "CURRENT_USER", "SESSION_USER (", "SYSTEM_USER (",
                   "CURRENT_ROLE", "DATABASE (", "SCHEMA (", "VERSION ("}) ||
          has_any(expression, {"LAST_INSERT_ID (", "ROW_COUNT (", "FOUND_ROWS (", "WEEK (",
-                              "AES_ENCRYPT (", "AES_DECRYPT (", "/", "@"}) ||
+                              "WEEK FROM", "AES_ENCRYPT (", "AES_DECRYPT (", "/", "@"}) ||
          names_dates(expression);
 }
 
 bool reads_beyond_values(std::string_view expression) {
-  return has_any(expression, {"FROM_UNIXTIME (", "UNIX_TIMESTAMP (", "JSON_TYPE ("});
+  return has_any(expression,
+                 {"FROM_UNIXTIME (", "UNIX_TIMESTAMP (", "CONVERT_TZ (", "JSON_TYPE ("});
 }
 
 bool may_parse_dates(std::string_view expression) {
-  return has_any(expression, {"STR_TO_DATE (", "DATE (", "TIMESTAMP (", "AS DATE", "AS DATETIME",
-                              "YEAR (", "MONTH (", "DAY (", "DAYOFMONTH (", "DATE_FORMAT ("});
+  return converts_to_time(expression) ||
+         has_any(expression, {"AS DATE", "RETURNING DATE", ", DATE )", "DATE (", "STR_TO_DATE (",
+                              "DATE_FORMAT (", "TIME (", "TIMESTAMP (", "TIME_FORMAT (",
+                              "EXTRACT (", "INTERVAL"}) ||
+         has_any(expression,
+                 {"YEAR (", "QUARTER (", "MONTH (", "DAY (", "DAYOFMONTH (", "DAYOFYEAR (",
+                  "DAYOFWEEK (", "WEEKDAY (", "WEEKOFYEAR (", "YEARWEEK (", "LAST_DAY (", "HOUR (",
+                  "MINUTE (", "SECOND (", "MICROSECOND ("}) ||
+         has_any(expression, {"TO_DAYS (", "TO_SECONDS (", "TIME_TO_SEC (", "SEC_TO_TIME (",
+                              "MAKETIME (", "ADDDATE (", "SUBDATE (", "ADDTIME (", "SUBTIME (",
+                              "DATEDIFF (", "TIMEDIFF (", "TIMESTAMPADD (", "TIMESTAMPDIFF ("});
+}
+
+bool converts_to_time(std::string_view expression) {
+  return has_any(expression, {"AS DATETIME", "AS TIME", ", DATETIME", ", TIME",
+                              "RETURNING DATETIME", "RETURNING TIME"});
 }
 
 bool has_call_or_text(std::string_view expression) {
@@ -73,6 +88,9 @@ bool has_call_or_text(std::string_view expression) {
 }
 
 bool has_doubtful_text(std::string_view expression, const statement_context& context) {
+  if (!context.is_utf8mb4 && has_any(expression, {"AS CHAR", ", CHAR )"}) &&
+      !has_any(expression, {"CHARSET", "CHARACTER SET"}))
+    return true;
   for (cursor in{expression, default_session}; !in.at_end();) {
     const auto taken = in.take();
     if (taken.kind == token_kind::string &&

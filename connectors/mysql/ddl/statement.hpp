@@ -22,6 +22,8 @@ struct statement_context {
   bool explicit_defaults_for_timestamp = true;
   /// The client wrote it in another character set than UTF-8, and not in ASCII alone.
   bool is_transcoded = false;
+  /// The client's character set, which a cast to CHAR gives its result, is utf8mb4.
+  bool is_utf8mb4 = true;
   /// Empty for the default of the server's version.
   std::string default_collation_for_utf8mb4;
   /// The default collation of a database, or nothing if it is not known.

@@ -1,0 +1,19 @@
+-- Stored values keep what the writing session made of invalid dates, weeks and fractions of a second.
+SET NAMES utf8mb4;
+CREATE TABLE t (id INT PRIMARY KEY, a INT, s VARCHAR(20), d DATE, b VARBINARY(20),
+  g1 DECIMAL(20,10) AS (a DIV 3 + a % 0) STORED, g2 VARCHAR(60) AS (HEX(AES_ENCRYPT(s, 'k'))) STORED, g3 INT AS (YEARWEEK(d)) STORED, g4 INT AS (EXTRACT(WEEK FROM d)) STORED,
+  g5 VARCHAR(30) AS (FORMAT(a, 2)) STORED, g6 VARCHAR(30) AS (TO_DAYS(s)) STORED, g7 VARCHAR(30) AS (DATE_ADD(s, INTERVAL 1 DAY)) STORED, g8 VARCHAR(30) AS (LAST_DAY(d)) STORED, g9 INT AS (QUARTER(s)) STORED,
+  g10 VARCHAR(30) AS (DATE(d)) STORED, g11 INT AS (DATEDIFF(s, '2000-01-01')) STORED, g12 VARCHAR(30) AS (CAST(d AS DATETIME)) STORED);
+CREATE TABLE u (id INT PRIMARY KEY, s VARCHAR(30), dt DATETIME(6), tm TIME(6), g1 VARCHAR(30) AS (CAST(dt AS DATETIME)) STORED, g2 VARCHAR(30) AS (CAST(s AS TIME)) STORED, g3 INT AS (SECOND(CAST(tm AS TIME))) STORED, g4 VARCHAR(30) AS (CONVERT_TZ(dt, 'SYSTEM', '+03:00')) STORED,
+ f DOUBLE, g5 TIME AS (SEC_TO_TIME(f)) STORED);
+-- sync
+SET sql_mode = 'NO_ZERO_DATE,NO_ZERO_IN_DATE', default_week_format = 3, lc_time_names = 'de_DE', block_encryption_mode = 'aes-256-ecb';
+INSERT INTO t (id, a, s, d) VALUES (1, 1234, '2020-02-31', '2021-01-01'), (2, 5, '2020-00-01', '2021-01-03');
+SET sql_mode = 'ALLOW_INVALID_DATES';
+INSERT INTO t (id, a, s, d) VALUES (3, 1234, '2020-02-31', '2021-02-31'), (4, 5, '0000-00-00', '0000-00-00');
+SET sql_mode = 'NO_ZERO_DATE';
+UPDATE t SET a = 6 WHERE id = 4;
+SET sql_mode = '';
+INSERT INTO t (id, a, s, d) VALUES (5, 1234, '2020-02-31', '2021-01-01');
+SET sql_mode = 'TIME_TRUNCATE_FRACTIONAL';
+INSERT INTO u (id, s, dt, tm, f) VALUES (1, '10:00:00.9', '2020-01-01 10:00:00.9', '10:00:00.9', 1.9);
