@@ -60,9 +60,9 @@ bool is_beyond(const std::string& version, const std::string& name) {
       // It has no MD5, checks foreign keys more strictly, and this build crashes when it makes a
       // multi-valued index.
       {"9.6.0",
-       {"ddl-foreign-keys-come-and-go", "foreign-key-update-cascade-and-set-null",
-        "chunk-key-binary-and-temporal", "compressed-transactions",
-        "ddl-indexes-checks-and-routines"}},
+       {"ddl-foreign-keys-come-and-go", "foreign-key-matches-by-collation",
+        "foreign-key-update-cascade-and-set-null", "chunk-key-binary-and-temporal",
+        "compressed-transactions", "ddl-indexes-checks-and-routines"}},
       {mariadb,
        {"chunk-key-padding-and-expansions",
         "ddl-defaults-of-odd-types-and-modes",
