@@ -39,3 +39,18 @@ set(MYSQL_ROOT "" CACHE PATH "Prefix of Oracle's libmysqlclient; empty for a sys
 tailrace_import(mysqlclient HEADER mysql.h NAMES libmysqlclient.a mysqlclient
   HINTS ${MYSQL_ROOT} SUFFIXES include/mysql mysql
   LINKS OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB PkgConfig::zstd resolv Threads::Threads)
+
+# For a connection that verifies nothing, libmysqlclient has OpenSSL parse the system's whole bundle
+# of authorities: 25 ms each time. The hashed folder has the same ones and is read on demand, so a
+# copy of the archive calls for that instead. An app's other libraries are not affected.
+if(mysqlclient_LIBRARY MATCHES "\\.a$")
+  set(mysqlclient_ARCHIVE "${PROJECT_BINARY_DIR}/libmysqlclient.a")
+  if(NOT mysqlclient_LIBRARY STREQUAL mysqlclient_COPIED OR
+     "${mysqlclient_LIBRARY}" IS_NEWER_THAN "${mysqlclient_ARCHIVE}")
+    execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND "${CMAKE_OBJCOPY}"
+      --redefine-sym SSL_CTX_set_default_verify_paths=SSL_CTX_set_default_verify_dir
+      "${mysqlclient_LIBRARY}" "${mysqlclient_ARCHIVE}")
+    set(mysqlclient_COPIED "${mysqlclient_LIBRARY}" CACHE INTERNAL "")
+  endif()
+  set_target_properties(deps::mysqlclient PROPERTIES IMPORTED_LOCATION "${mysqlclient_ARCHIVE}")
+endif()
