@@ -8,10 +8,6 @@
 #include <caf/send.hpp>
 #include <caf/typed_event_based_actor.hpp>
 
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
-
 namespace tailrace {
 
 /// The settings of every actor system.
@@ -23,21 +19,6 @@ struct system_config : caf::actor_system_config {
 /// it. This lets go, so that any other thread may end the system.
 void leave_system();
 
-// ThreadSanitizer cannot see into CAF's library, so these tell it that all that came before a
-// message was sent comes before it is handled.
-
-inline void note_sent([[maybe_unused]] caf::actor_control_block* receiver) {
-#ifdef __SANITIZE_THREAD__
-  __tsan_release(receiver);
-#endif
-}
-
-inline void note_arrived([[maybe_unused]] caf::actor_control_block* receiver) {
-#ifdef __SANITIZE_THREAD__
-  __tsan_acquire(receiver);
-#endif
-}
-
 /// Sends a message that `to` is known at compile time to take. Thread-safe; never blocks.
 template <class Handle, class Message>
 void post(const Handle& to, Message message) {
@@ -45,21 +26,18 @@ void post(const Handle& to, Message message) {
   auto* const block = caf::actor_cast<caf::actor_control_block*>(receiver);
   auto envelope =
       caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, std::move(message));
-  note_sent(block);
   if (block != nullptr)
     block->enqueue(std::move(envelope), nullptr);
 }
 
 template <class Handle, class Message>
 void post_after(std::chrono::milliseconds delay, const Handle& to, Message message) {
-  note_sent(caf::actor_cast<caf::actor_control_block*>(to));
   caf::delayed_anon_send(to, delay, std::move(message));
 }
 
 /// Ends an actor once it has handled the messages that it has.
 template <class Handle>
 void retire(const Handle& actor) {
-  note_sent(caf::actor_cast<caf::actor_control_block*>(actor));
   caf::anon_send_exit(actor, caf::exit_reason::user_shutdown);
 }
 
@@ -68,11 +46,8 @@ failure failure_of(const std::exception_ptr& thrown);
 
 template <class Message, class Reply, class Logic>
 auto handler_for(caf::typed_mpi<caf::detail::type_list<Message>, Reply> /*signature*/,
-                 const std::shared_ptr<Logic>& logic, caf::actor_control_block* self) {
-  return [logic, self](Message& arrived) {
-    note_arrived(self);
-    logic->on(std::move(arrived));
-  };
+                 const std::shared_ptr<Logic>& logic) {
+  return [logic](Message& arrived) { logic->on(std::move(arrived)); };
 }
 
 /// Starts an actor on a thread of its own, where it may block. `make(self)` runs there and
@@ -90,7 +65,7 @@ void spawn_into(caf::typed_actor<Signatures...>& handle, caf::actor_system& syst
           return caf::error{caf::sec::runtime_error};
         });
         std::shared_ptr logic = make(self);
-        return {handler_for(Signatures{}, logic, self->ctrl())...};
+        return {handler_for(Signatures{}, logic)...};
       },
       report);
   leave_system();

@@ -58,3 +58,10 @@ foreach(parser binlog ddl json sql)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_link_libraries(fuzz_sql PRIVATE tailrace_apps)
+
+add_library(tailrace_caf_hooks OBJECT EXCLUDE_FROM_ALL sanitize/caf_hooks.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  add_dependencies(tailrace_actors tailrace_caf_hooks)
+  set_property(TARGET tailrace_actors
+    APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<TARGET_OBJECTS:tailrace_caf_hooks>)
+endif()
