@@ -18,6 +18,8 @@ class source;
 struct source_link {
   /// Each change must carry its `row_origin`. Set by the sink's options.
   bool needs_origins = false;
+  /// The sink can store the dates, times and bytes inside JSON documents.
+  bool keeps_json_scalars = false;
   /// Set when the source is made.
   std::weak_ptr<source> made;
 };

@@ -4,7 +4,6 @@
 #include "connectors/filesystem/options.hpp"
 #include "connectors/formats/stdout_sink.hpp"
 #include "connectors/kafka/options.hpp"
-#include "connectors/mysql/marking_source.hpp"
 #include "connectors/mysql/options.hpp"
 #include "connectors/mysql/sink_options.hpp"
 #include "connectors/polardbx/options.hpp"
@@ -28,6 +27,7 @@ auto linked(void (*declare)(option_set&, mysql::source_config&, job_context&)) {
   return [declare](option_set& options, job_context& context) {
     return configured(declare, [link = context.link](mysql::source_config config) {
       config.log.adds_origins |= link->needs_origins;
+      config.log.marks_json = link->keeps_json_scalars;
       auto made = mysql::make_source(std::move(config));
       link->made = made;
       return made;
@@ -35,13 +35,9 @@ auto linked(void (*declare)(option_set&, mysql::source_config&, job_context&)) {
   };
 }
 
-/// Only this sink can store the dates, times and bytes inside JSON documents.
 auto declare_mysql_sink(option_set& options, job_context& context) {
-  return configured(mysql::declare_sink_options, [link = context.link](mysql::sink_config config) {
-    if (const auto source = link->made.lock())
-      mysql::ask_for_json_marks(*source);
-    return mysql::make_sink(std::move(config));
-  })(options, context);
+  context.link->keeps_json_scalars = true;
+  return configured(mysql::declare_sink_options, &mysql::make_sink)(options, context);
 }
 
 } // namespace

@@ -72,6 +72,19 @@ public:
 
   /// True only if the log after `from` has nothing about `table`.
   virtual bool is_untouched_since(const table_schema& table, log_offset from) = 0;
+
+  /// The server lists only the tables that the account may read, and those need not be all.
+  virtual bool may_hide_tables() { return false; }
+
+  /// The tables that the source `id` has captured, and still would. @pre `may_hide_tables`.
+  virtual std::vector<table_name> captured_in(const state_store& /*state*/,
+                                              const std::string& /*id*/) {
+    return {};
+  }
+
+  /// The cause and the remedy if the job would capture such a table and may not read it; else
+  /// empty.
+  virtual std::string denial_of(const table_name& /*table*/) { return {}; }
 };
 
 /// A sink's part of a job's state.

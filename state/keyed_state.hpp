@@ -32,16 +32,15 @@ public:
     std::optional<std::string> next;
   };
 
-  /// Some entries that start with `prefix`, from the name `from` on: `limit` of those that are
-  /// stored, with the changes to that stretch.
+  /// Some entries that start with `prefix`, from the name `from` on: at most `limit`, and fewer if
+  /// they are large.
   [[nodiscard]] page read_page(const std::string& prefix, const std::string& from,
                                std::size_t limit) const;
 
   /// Writes to disk at once. For filling a folder that no checkpoint refers to yet.
   void write_aside(const state_delta& changes) { store_.write_ahead(operator_id_, changes); }
 
-  /// How many changes are held for the next checkpoint, and about how much memory they take.
-  [[nodiscard]] std::size_t unsaved() const { return open_.size(); }
+  /// About how much memory the changes take that are held for the next checkpoint.
   [[nodiscard]] std::size_t unsaved_bytes() const { return open_bytes_; }
 
   /// The changes for the checkpoint that is under way. @pre The one before it is stored.

@@ -1,7 +1,5 @@
 #include "actors/verify/survey.hpp"
 
-#include "connectors/table_sight.hpp"
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <re2/re2.h>
 
@@ -13,10 +11,6 @@ namespace {
 /// Some servers have all names in lower case.
 bool is_like(const table_name& one, const table_name& other) {
   return boost::iequals(one.table, other.table) && boost::iequals(one.database, other.database);
-}
-
-table_sight* sight_of(const job_access& access, ends& servers, std::size_t source) {
-  return access.sources[source] ? dynamic_cast<table_sight*>(&servers.source(source)) : nullptr;
 }
 
 } // namespace
@@ -61,12 +55,11 @@ void survey::read_sources() {
 
 void survey::find_hidden_tables() {
   for (std::size_t i = 0; i < access_.sources.size(); ++i) {
-    auto* sight = sight_of(access_, servers_, i);
-    if (sight == nullptr || sight->sees_all())
+    if (!access_.sources[i] || !servers_.source(i).may_hide_tables())
       continue;
     const auto state = watch_.records_of(0).state;
-    const auto known =
-        state ? sight->captured_in(*state, access_.graph.sources[i].id) : std::vector<table_name>{};
+    const auto known = state ? servers_.source(i).captured_in(*state, access_.graph.sources[i].id)
+                             : std::vector<table_name>{};
     may_miss_shards_ = may_miss_shards_ || known.empty();
     std::set<table_name> seen;
     for (const auto& table : captured_[i])
@@ -78,8 +71,7 @@ void survey::find_hidden_tables() {
 }
 
 bool survey::note_if_hidden(std::size_t source, const table_name& name) {
-  auto* sight = sight_of(access_, servers_, source);
-  const auto denial = sight != nullptr ? sight->denial_of(name) : "";
+  const auto denial = access_.sources[source] ? servers_.source(source).denial_of(name) : "";
   if (!denial.empty() && hidden_.emplace(source, name).second)
     gaps.emplace_back(to_string(name), denial);
   return !denial.empty();

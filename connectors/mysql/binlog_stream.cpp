@@ -4,13 +4,13 @@
 #include "connectors/connector_figures.hpp"
 #include "connectors/mysql/binlog/delivery_filter.hpp"
 #include "connectors/mysql/binlog/transaction_reader.hpp"
-#include "connectors/mysql/listed_tables.hpp"
 #include "connectors/mysql/mariadb_xa.hpp"
 #include "connectors/mysql/member_labels.hpp"
 #include "connectors/mysql/named_table.hpp"
 #include "connectors/mysql/past_position.hpp"
 #include "connectors/mysql/past_tables.hpp"
 #include "connectors/mysql/start_position.hpp"
+#include "connectors/mysql/table_survey.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -39,10 +39,9 @@ failure lacks_columns(const row_batch& rows) {
 
 /// Which tables a plain name stands for must be known before any is captured.
 table_catalog open_catalog(const source_config& config, const source_server& server,
-                           lazy_connection& session, const stream_request& request,
-                           bool marks_json) {
+                           lazy_connection& session, const stream_request& request) {
   settle_spellings(config.demands.scans, session.get());
-  return {config, server, session, request, marks_json};
+  return {config, server, session, request};
 }
 
 /// Reads ahead of what it has delivered, but never past a change of the catalog. So the stored
@@ -50,12 +49,12 @@ table_catalog open_catalog(const source_config& config, const source_server& ser
 class binlog_stream final : public change_stream {
 public:
   binlog_stream(const source_config& config, rate_limiter* limiter, stream_figures& figures,
-                const stream_request& request, bool marks_json)
+                const stream_request& request)
       : config_(config), limiter_(limiter), figures_(figures), wake_(request.wake),
         stop_(request.stop), needs_full_rows_(request.needs_full_rows),
         session_(config.server, stop_), server_(source_server::probe(session_.get())),
         instance_(instance_of(session_.get())),
-        catalog_(open_catalog(config, server_, session_, request, marks_json)),
+        catalog_(open_catalog(config, server_, session_, request)),
         restored_tables_(catalog_.tables()),
         server_id_(config.server_id.value_or(random_server_id())),
         is_first_start_(!request.restored.contains(position_key)),
@@ -75,7 +74,7 @@ public:
     }
     if (catalog_.survey() == 0 && is_first_start_ && config.demands.scans.empty())
       throw no_table_matches(session_.get(), nullptr).remedy("{}", remedy_for_no_match(nullptr));
-    for (const auto& each : unmatched_items(session_.get(), config.captures))
+    for (const auto& each : unmatched_items(session_.get(), config.table_list))
       spdlog::warn("{}", each.what());
     if (is_first_start_)
       require_scanned_tables();
@@ -321,9 +320,9 @@ void stream_figures::add_to(connector_figures& figures) const {
 
 std::unique_ptr<change_stream> open_binlog_stream(const source_config& config,
                                                   rate_limiter* limiter, stream_figures& figures,
-                                                  const stream_request& request, bool marks_json) {
+                                                  const stream_request& request) {
   try {
-    return std::make_unique<binlog_stream>(config, limiter, figures, request, marks_json);
+    return std::make_unique<binlog_stream>(config, limiter, figures, request);
   } catch (const gap_failure& gap) {
     if (!config.log.copies_after_gap || request.restored.empty())
       throw;
@@ -331,7 +330,7 @@ std::unique_ptr<change_stream> open_binlog_stream(const source_config& config,
   }
   auto afresh = request;
   afresh.resnapshot = [](const table_name&) { return true; };
-  return std::make_unique<binlog_stream>(config, limiter, figures, afresh, marks_json);
+  return std::make_unique<binlog_stream>(config, limiter, figures, afresh);
 }
 
 } // namespace tailrace::mysql

@@ -20,6 +20,6 @@ struct stream_figures {
 /// it is null, must outlive the stream.
 std::unique_ptr<change_stream> open_binlog_stream(const source_config& config,
                                                   rate_limiter* limiter, stream_figures& figures,
-                                                  const stream_request& request, bool marks_json);
+                                                  const stream_request& request);
 
 } // namespace tailrace::mysql

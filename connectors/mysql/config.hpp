@@ -63,6 +63,8 @@ struct source_config {
   endpoint server;
   /// Tells whether the job captures a table. Thread-safe.
   std::function<bool(const table_name&)> captures;
+  /// The option `tables`, as it was given; empty if the job names its tables in another way.
+  std::string table_list;
   table_demands demands;
   log_rules log;
   /// What becomes of tables that match a job with state, and did not when it stopped.

@@ -56,6 +56,8 @@ struct log_rules {
   bool adds_origins = false;
   /// JSON values have no blanks after colons and commas.
   bool compacts_json = false;
+  /// JSON values, copied ones too, have a `json_scalar_mark` on each date, time and byte string.
+  bool marks_json = false;
   /// Rows of a table without a primary key may end with a BIGINT that its definition lacks.
   bool has_hidden_keys = false;
   skipped_operations skipped;

@@ -1,6 +1,5 @@
 // The options that the source has in YAML jobs only.
 
-#include "connectors/mysql/listed_tables.hpp"
 #include "connectors/mysql/source_options.hpp"
 #include "connectors/mysql/table_address.hpp"
 #include "connectors/table_pattern.hpp"
@@ -29,10 +28,9 @@ option_type as_chunk_key_rules(chunk_key_form form) {
 void declare_tables(option_set& options, source_config& config, job_context& context) {
   auto& included = options.hold(table_pattern{});
   auto& excluded = options.hold(table_pattern{});
-  auto& list = options.hold(std::string{});
   auto patterns = as_tables(included);
-  patterns.read = [&list, read = patterns.read](std::string_view given) {
-    return list = read(given);
+  patterns.read = [&config, read = patterns.read](std::string_view given) {
+    return config.table_list = read(given);
   };
   options.add("tables", std::move(patterns))
       .required()
@@ -42,11 +40,10 @@ void declare_tables(option_set& options, source_config& config, job_context& con
     if (included.empty())
       throw failure{fault::permanent, "option 'tables' is empty"}.remedy(
           "name at least one table, as in shop.orders");
-    context.captures = config.captures =
-        listed_tables{list, [included, excluded](const table_name& name) {
-                        return included.matches(name) && !excluded.matches(name) &&
-                               !is_system_database(name.database);
-                      }};
+    context.captures = config.captures = [included, excluded](const table_name& name) {
+      return included.matches(name) && !excluded.matches(name) &&
+             !is_system_database(name.database);
+    };
   });
 }
 

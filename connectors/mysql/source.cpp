@@ -1,7 +1,6 @@
 #include "connectors/mysql/binlog_stream.hpp"
 #include "connectors/mysql/check/checks.hpp"
 #include "connectors/mysql/condition_sql.hpp"
-#include "connectors/mysql/marking_source.hpp"
 #include "connectors/mysql/server_zone.hpp"
 #include "connectors/mysql/snapshot/session.hpp"
 #include "connectors/mysql/verify/access.hpp"
@@ -28,14 +27,14 @@ public:
   }
 
   std::unique_ptr<change_stream> open_stream(const stream_request& request) override {
-    return open_binlog_stream(config_, limiter_.get(), figures_, request, marks_json_);
+    return open_binlog_stream(config_, limiter_.get(), figures_, request);
   }
 
   void measure(connector_figures& figures) const override { figures_.add_to(figures); }
 
   std::unique_ptr<snapshot_session> open_snapshot(std::stop_token stop) override {
     auto setup = reading();
-    setup.marks_json = marks_json_;
+    setup.marks_json = config_.log.marks_json;
     return open_snapshot_session(std::move(setup), std::move(stop));
   }
 
@@ -54,8 +53,6 @@ public:
     return zone_;
   }
 
-  void mark_json() { marks_json_ = true; }
-
 private:
   [[nodiscard]] snapshot_setup reading() const {
     return {.server = config_.server,
@@ -69,7 +66,6 @@ private:
   }
 
   source_config config_;
-  bool marks_json_ = false;
   std::unique_ptr<rate_limiter> limiter_;
   stream_figures figures_;
   std::mutex mutex_;
@@ -77,11 +73,6 @@ private:
 };
 
 } // namespace
-
-void ask_for_json_marks(source& any) {
-  if (auto* const ours = dynamic_cast<mysql_source*>(&any))
-    ours->mark_json();
-}
 
 std::shared_ptr<source> make_source(source_config config) {
   return std::make_shared<mysql_source>(std::move(config));

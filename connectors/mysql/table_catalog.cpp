@@ -22,8 +22,7 @@ bool touches(const logged_statement& statement, const table_name& name) {
 } // namespace
 
 table_catalog::table_catalog(const source_config& config, const source_server& server,
-                             lazy_connection& session, const stream_request& request,
-                             bool marks_json)
+                             lazy_connection& session, const stream_request& request)
     : config_(config), server_(server), session_(session),
       selection_(config, server, request.restored.empty()),
       known_(
@@ -31,7 +30,7 @@ table_catalog::table_catalog(const source_config& config, const source_server& s
           [this](const table_name& name) { return selection_.shows(name); },
           selection_.derives_cascades(), request.first_table_id),
       interpreter_(server, session, request.restored, changes_),
-      merges_(session, request.restored, changes_), marks_json_(marks_json) {
+      merges_(session, request.restored, changes_) {
   for (const auto* restored : {&known_.live(), &known_.suspended()}) {
     for (const auto& [name, table] : *restored) {
       if (!table->is_hidden)
@@ -206,7 +205,7 @@ bool table_catalog::captures(const table_name& name) const {
 }
 
 row_decoder::habits table_catalog::habits_for(const table_schema& table) const {
-  return {{.is_bare = server_.version < 80000, .has_marks = marks_json_},
+  return {{.is_bare = server_.version < 80000, .has_marks = config_.log.marks_json},
           config_.log.has_hidden_keys || server_.is_rds || server_.is_polardbx,
           config_.demands.columns_of(table)};
 }

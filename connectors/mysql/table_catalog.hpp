@@ -18,7 +18,7 @@ class table_catalog final : public table_directory {
 public:
   /// The references must outlive the catalog.
   table_catalog(const source_config& config, const source_server& server, lazy_connection& session,
-                const stream_request& request, bool marks_json);
+                const stream_request& request);
 
   [[nodiscard]] std::vector<table_ref> tables() const;
 
@@ -86,7 +86,6 @@ private:
   known_table_store known_;
   statement_interpreter interpreter_;
   merge_tables merges_;
-  bool marks_json_;
   bool has_shrunk_ = false;
   std::optional<table_survey> survey_;
   /// A table whose rows are in the log, which the survey must therefore find.

@@ -1,8 +1,8 @@
 #include "connectors/mysql/table_survey.hpp"
 
-#include "connectors/mysql/listed_tables.hpp"
 #include "connectors/mysql/member_labels.hpp"
 #include "connectors/mysql/show_create.hpp"
+#include "connectors/table_pattern.hpp"
 
 #include <algorithm>
 #include <set>
@@ -38,13 +38,12 @@ std::string_view remedy_for_no_match(const scan_demand* scan) {
              : "check database-name and table-name, and that the account has SELECT on it";
 }
 
-std::vector<failure> unmatched_items(connection& session, const table_filter& captures) {
-  const auto* listed = captures.target<listed_tables>();
-  if (listed == nullptr || listed->list.find(',') == std::string::npos)
+std::vector<failure> unmatched_items(connection& session, std::string_view table_list) {
+  if (table_list.find(',') == std::string_view::npos)
     return {};
   const auto tables = stored_tables(session);
   std::vector<failure> warnings;
-  for (const auto item : split_outside_brackets(listed->list, ',')) {
+  for (const auto item : split_outside_brackets(table_list, ',')) {
     const table_pattern pattern{item};
     if (!pattern.empty() &&
         std::ranges::none_of(tables, [&](const auto& each) { return pattern.matches(each.first); }))

@@ -25,6 +25,10 @@ std::map<table_name, std::string> stored_tables(connection& session);
 /// Throws a permanent `failure` unless a table of that type can be captured.
 void require_capturable(const table_name& name, const std::string& type);
 
+/// A warning for each of several items of `table_list` that matches no table which the account
+/// sees.
+std::vector<failure> unmatched_items(connection& session, std::string_view table_list);
+
 /// For `scan`, or if that is null for the whole job.
 failure no_table_matches(const connection& session, const scan_demand* scan);
 std::string_view remedy_for_no_match(const scan_demand* scan);

@@ -1,6 +1,5 @@
 #include "connectors/mysql/check/checks.hpp"
 #include "connectors/mysql/check/grant_needs.hpp"
-#include "connectors/mysql/listed_tables.hpp"
 #include "connectors/mysql/member_labels.hpp"
 #include "connectors/mysql/named_table.hpp"
 #include "connectors/mysql/show_create.hpp"
@@ -143,7 +142,7 @@ private:
     if (matching.empty() && config_.demands.scans.empty())
       report(nullptr);
     else
-      for (const auto& each : unmatched_items(session_, config_.captures))
+      for (const auto& each : unmatched_items(session_, config_.table_list))
         found_.warning(each);
     for (const auto& scan : config_.demands.scans)
       if (std::ranges::none_of(matching, scan.selects))

@@ -6,14 +6,13 @@
 #include "connectors/mysql/verify/access.hpp"
 #include "connectors/mysql/verify/log_questions.hpp"
 #include "connectors/mysql/verify/probe.hpp"
-#include "connectors/table_sight.hpp"
 
 namespace tailrace::mysql {
 namespace {
 
 using table_lister = std::function<std::vector<table_schema>(const std::stop_token&)>;
 
-class log_probe final : public source_probe, public table_sight, public mysql_probe {
+class log_probe final : public source_probe, public mysql_probe {
 public:
   log_probe(snapshot_setup setup, table_filter captures, std::stop_token stop)
       : mysql_probe(std::move(setup), stop), captures_(std::move(captures)),
@@ -59,7 +58,7 @@ public:
     return session().use([&](connection& open) { return log_spares_table(open, table, from); });
   }
 
-  bool sees_all() override { return grants().has_everywhere("SELECT"); }
+  bool may_hide_tables() override { return !grants().has_everywhere("SELECT"); }
 
   std::vector<table_name> captured_in(const state_store& state, const std::string& id) override {
     state_map stored;

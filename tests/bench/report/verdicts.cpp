@@ -73,8 +73,7 @@ verdict judge(const listed_result& ours, const results& all) {
   compare_with_a_tenth(made, all);
   if (ours.task.limit > 0 && ours.found.usage.elapsed.count() > ours.task.limit)
     made.misses.emplace_back("its limit");
-  // A single table is read by a single worker.
-  if (ours.load.tables > 1 && ours.found.usage.imbalance > most_imbalance)
+  if (ours.found.usage.imbalance > most_imbalance)
     made.misses.emplace_back("balance");
   if (ours.found.usage.peak_bytes > testing::memory_goal)
     made.misses.push_back(fmt::format("{} MB", testing::memory_goal >> 20));
