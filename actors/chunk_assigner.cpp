@@ -6,11 +6,19 @@ namespace {
 
 using std::chrono::steady_clock;
 
+/// A chunk takes some six messages between workers, whatever its size. A worker has at most about
+/// half of such readers, so their chunks may be twice as large.
+std::size_t parked_bytes(const assigner_actor& self, const std::vector<reader_actor>& readers) {
+  const auto is_remote = [&](const reader_actor& reader) { return reader.node() != self.node(); };
+  return std::ranges::any_of(readers, is_remote) ? 2 * chunk_bytes : chunk_bytes;
+}
+
 class chunk_assigner {
 public:
   chunk_assigner(pipeline shared, assigner_actor self, const std::vector<reader_actor>& readers)
       : shared_(std::move(shared)), self_(std::move(self)), readers_(readers),
-        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes}),
+        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes},
+               parked_bytes(self_, readers)),
         idle_(readers.begin(), readers.end()) {}
 
   void on(const copy_ranges& work) {

@@ -7,6 +7,11 @@
 
 namespace tailrace {
 
+/// Not if the merger must see the rows: to count them by value, or to index them for cascades.
+inline bool may_park(const table_schema& table) {
+  return !table.key.empty() && !table.has_unlogged_cascades;
+}
+
 /// Has the `parked_rows` of one source in one process, from their reader until a writer claims
 /// them. Thread-safe.
 class chunk_depot {

@@ -1,5 +1,7 @@
 #include "actors/copy_queue.hpp"
 
+#include "actors/chunk_depot.hpp"
+
 #include <algorithm>
 
 namespace tailrace {
@@ -48,7 +50,7 @@ void copy_queue::observe(const chunk& task, std::size_t rows, std::size_t bytes)
   auto* work = work_for(task);
   if (work == nullptr || rows == 0)
     return;
-  work->chunk_rows = std::min(rows_that_fit({rows, bytes}), 2 * task.limit.rows);
+  work->chunk_rows = std::min(rows_that_fit(*task.table, {rows, bytes}), 2 * task.limit.rows);
   const auto counted = std::min<std::uint64_t>(rows, work->rows_left);
   work->rows_left -= counted;
   rows_left_ -= counted;
@@ -68,7 +70,7 @@ chunk copy_queue::take(snapshot_session& session) {
   chunk task{.table = work.table,
              .round = work.round,
              .range = first,
-             .limit = {work.chunk_rows, limit_.bytes}};
+             .limit = {work.chunk_rows, bytes_for(*work.table)}};
   if (const auto point = session.split_point(work.table, first, work.chunk_rows))
     task.range.through = first.after = point;
   else
@@ -91,18 +93,22 @@ void copy_queue::estimate(table_work& work, snapshot_session& session) {
     return;
   work.chunk_rows = limit_.rows;
   const auto size = session.estimate(*work.table);
-  work.chunk_rows = rows_that_fit(size);
+  work.chunk_rows = rows_that_fit(*work.table, size);
   work.rows_left = size.rows;
   rows_left_ += size.rows;
 }
 
+std::size_t copy_queue::bytes_for(const table_schema& table) const {
+  return may_park(table) ? parked_bytes_ : limit_.bytes;
+}
+
 /// Aims well below the limit, since a read that meets it must hang up.
-std::size_t copy_queue::rows_that_fit(table_size sample) const {
+std::size_t copy_queue::rows_that_fit(const table_schema& table, table_size sample) const {
   if (sample.rows == 0)
     return limit_.rows;
   const auto row_bytes = sample.bytes / sample.rows + 1;
   // A power of two changes seldom, which lets the source plan chunks without asking the server.
-  const auto fitting = limit_.bytes / 4 * 3 / row_bytes;
+  const auto fitting = bytes_for(table) / 4 * 3 / row_bytes;
   return fitting >= limit_.rows ? limit_.rows : std::max<std::size_t>(std::bit_floor(fitting), 1);
 }
 

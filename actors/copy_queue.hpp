@@ -11,8 +11,9 @@ namespace tailrace {
 /// stale and never large. Learns the size of each table's rows as it goes.
 class copy_queue {
 public:
-  /// `limit` holds for every chunk.
-  explicit copy_queue(chunk_limit limit) : limit_(limit) {}
+  /// `limit` holds for every chunk, but those that may be parked have `parked_bytes`.
+  copy_queue(chunk_limit limit, std::size_t parked_bytes)
+      : limit_(limit), parked_bytes_(parked_bytes) {}
 
   /// Replaces whatever waited of any version of `table`.
   void assign(const table_ref& table, copy_round round, const std::vector<key_range>& ranges);
@@ -67,9 +68,11 @@ private:
 
   table_work* work_for(const chunk& task);
   void estimate(table_work& work, snapshot_session& session);
-  [[nodiscard]] std::size_t rows_that_fit(table_size sample) const;
+  [[nodiscard]] std::size_t rows_that_fit(const table_schema& table, table_size sample) const;
+  [[nodiscard]] std::size_t bytes_for(const table_schema& table) const;
 
   chunk_limit limit_;
+  std::size_t parked_bytes_;
   std::map<table_id, table_work> tables_;
   /// The tables that have ranges, and those that have no estimate.
   std::set<table_id> waiting_;

@@ -30,7 +30,7 @@ public:
       result_.settled = session_->log_end();
       spdlog::debug("chunk of {}: {} rows", to_string(task.table->name),
                     content.rows ? content.rows->changes : 0);
-      send(std::move(content), may_park(task));
+      send(std::move(content), !writers_.empty() && task.keys.empty() && may_park(*task.table));
     } catch (const failure& reason) {
       if (reason.kind() == fault::passing)
         throw;
@@ -59,12 +59,6 @@ private:
     result_.high = session_->scan(task.table, task.limit,
                                   [this](const batch_ref& rows) { pieces_->push(*rows); });
     return {pieces_->pop()};
-  }
-
-  /// Not if the merger must see the rows: to count them by value, or to index them for cascades.
-  [[nodiscard]] bool may_park(const chunk& task) const {
-    return !writers_.empty() && task.keys.empty() && !task.table->key.empty() &&
-           !task.table->has_unlogged_cascades;
   }
 
   void send(chunk_rows content, bool parks) {

@@ -77,7 +77,7 @@ struct source_config {
   startup_point start_at;
   /// The most rows a second, over the snapshot and the stream together.
   std::optional<std::uint64_t> rate_limit;
-  std::size_t chunk_rows = 8096;
+  std::size_t chunk_rows = 32768;
   /// The most connections that read chunks at once.
   std::size_t pool_size = 20;
   /// Zero turns heartbeats off, which leaves only `network_timeout` to find a dead connection.
