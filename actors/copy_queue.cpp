@@ -91,9 +91,11 @@ std::optional<table_id> copy_queue::estimate_one(snapshot_session& session) {
 void copy_queue::estimate(table_work& work, snapshot_session& session) {
   if (unmeasured_.erase(work.table->id) == 0)
     return;
-  work.chunk_rows = limit_.rows;
+  // The server's figures may be stale, so chunks grow beyond this only by what was read.
+  constexpr std::size_t first_rows = 8192;
+  work.chunk_rows = std::min(limit_.rows, first_rows);
   const auto size = session.estimate(*work.table);
-  work.chunk_rows = rows_that_fit(*work.table, size);
+  work.chunk_rows = std::min(work.chunk_rows, rows_that_fit(*work.table, size));
   work.rows_left = size.rows;
   rows_left_ += size.rows;
 }

@@ -2,6 +2,7 @@
 
 #include "actors/operators/row_shaper.hpp"
 #include "actors/operators/table_bindings.hpp"
+#include "messages/row_prefetch.hpp"
 
 #include <algorithm>
 
@@ -92,9 +93,7 @@ private:
   void for_each_run(const row_batch& rows, const See& see) {
     run_.clear();
     for (const auto row : rows) {
-      // Another core wrote the rows, and each tells where the next begins.
-      for (const std::size_t ahead : {1024U, 1088U, 1152U, 1216U})
-        __builtin_prefetch(row.encoded().data() + ahead);
+      prefetch_beyond(row);
       if (!run_.empty() && (row.header().table != run_[0].header().table ||
                             (run_.size() >= run_rows && row.kind() != change_kind::update_after))) {
         see(run_);

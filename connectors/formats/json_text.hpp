@@ -1,21 +1,10 @@
 #pragma once
 
-#include "messages/value.hpp"
+#include "messages/scalar_text.hpp"
 
 #include <string>
 
 namespace tailrace::formats {
-
-/// Makes room for `size` more bytes, and returns where they start. `settle` must follow.
-inline char* room(byte_buffer& out, std::size_t size) {
-  out.reserve(out.size() + size);
-  return out.end();
-}
-
-/// Makes `end`, which is in the room, the buffer's end.
-inline void settle(byte_buffer& out, const char* end) {
-  out.resize(static_cast<std::size_t>(end - out.data()));
-}
 
 /// Text that is the same in many messages. It is copied in whole blocks, which takes no call.
 class fragment {
@@ -42,15 +31,6 @@ private:
   std::string padded_ = std::string(block, '\0');
 };
 
-/// Room enough for any integer, date or time, with quotes.
-inline constexpr std::size_t scalar_room = 48;
-
-void append_integer(byte_buffer& out, std::int64_t number);
-void append_unsigned(byte_buffer& out, std::uint64_t number);
-
-/// With all `scale` decimals. @pre `scale` is at most 18.
-void append_scaled(byte_buffer& out, std::int64_t unscaled, unsigned scale);
-
 /// As Java spells them; what is not finite is in quotes.
 void append_double(byte_buffer& out, double number);
 void append_float(byte_buffer& out, double widened);
@@ -76,9 +56,6 @@ void append_quoted_base64(byte_buffer& out, std::string_view bytes);
 
 /// Appends the JSON text `json` without the blanks between its parts.
 void append_compact(byte_buffer& out, std::string_view json);
-
-/// The decimals of a second that stand for "all but the zeros at the end".
-inline constexpr int trimmed_decimals = -1;
 
 /// How to spell a wall-clock reading, in quotes.
 struct time_style {

@@ -37,4 +37,10 @@ std::chrono::nanoseconds cpu_of(const testing::mysql_server& server) {
   return cpu_of(std::stoi(testing::read_file(server.connect().text("SELECT @@pid_file"))));
 }
 
+std::size_t peak_bytes_of(int process_id) {
+  const auto status = testing::read_file("/proc/" + std::to_string(process_id) + "/status");
+  constexpr std::string_view label = "VmHWM:";
+  return std::stoul(status.substr(status.find(label) + label.size())) << 10;
+}
+
 } // namespace tailrace::bench

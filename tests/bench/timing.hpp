@@ -32,4 +32,7 @@ process_usage in_turn(const process_usage& first, const process_usage& second);
 std::chrono::nanoseconds cpu_of(int process_id);
 std::chrono::nanoseconds cpu_of(const testing::mysql_server& server);
 
+/// The most memory that a running process has had so far.
+std::size_t peak_bytes_of(int process_id);
+
 } // namespace tailrace::bench

@@ -1,6 +1,10 @@
 #include "messages/value.hpp"
+#include "support/seed.hpp"
 
 #include <catch2/catch.hpp>
+
+#include <cmath>
+#include <random>
 
 namespace tailrace {
 namespace {
@@ -22,6 +26,16 @@ TEST_CASE("values are spelled as MySQL spells them") {
   CHECK(text_of({.id = type_id::timestamp, .scale = 6}, 2'147'483'647'999'999) ==
         "2038-01-19 03:14:07.999999");
   CHECK(text_of({.id = type_id::set, .members = {"a", "b", "c"}}, 5) == "a,c");
+}
+
+TEST_CASE("a double is spelled with the fewest digits that bring it back") {
+  std::mt19937_64 random{testing::test_seed()};
+  for (int i = 0; i < 20'000; ++i) {
+    const auto digits = static_cast<std::int64_t>(random()) >> random() % 64;
+    const auto number = static_cast<double>(digits) / std::pow(10.0, i % 12);
+    REQUIRE(text_of({.id = type_id::float64}, std::bit_cast<std::int64_t>(number)) ==
+            fmt::format("{}", number));
+  }
 }
 
 TEST_CASE("a date with a zero month or day survives packing") {

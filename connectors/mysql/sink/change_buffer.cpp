@@ -1,5 +1,7 @@
 #include "connectors/mysql/sink/change_buffer.hpp"
 
+#include "messages/row_prefetch.hpp"
+
 #include <algorithm>
 #include <span>
 
@@ -125,8 +127,10 @@ void change_buffer::add(const batch_ref& batch) {
     }
     place_of.push_back(place->second);
   }
-  for (const auto row : *batch)
+  for (const auto row : *batch) {
+    prefetch_beyond(row);
     tables_[place_of[row.header().table]].add(row);
+  }
 }
 
 } // namespace tailrace::mysql

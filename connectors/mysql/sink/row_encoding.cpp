@@ -4,6 +4,7 @@
 #include "connectors/mysql/sink/json_literal.hpp"
 #include "connectors/mysql/sql_text.hpp"
 #include "messages/json_marks.hpp"
+#include "messages/scalar_text.hpp"
 
 #include <boost/algorithm/hex.hpp>
 
@@ -18,13 +19,17 @@ const column_type& type_of(const target_table& table, const target_column& plan)
 }
 
 void append_escaped(byte_buffer& out, std::string_view bytes) {
-  const auto is_special = [](char c) { return c == '\\' || c == '\t' || c == '\n'; };
-  for (const auto* at = bytes.begin();; ++at) {
-    const auto* plain = std::exchange(at, std::find_if(at, bytes.end(), is_special));
-    append(out, {plain, at});
-    if (at == bytes.end())
-      return;
-    append(out, *at == '\\' ? "\\\\" : *at == '\t' ? "\\t" : "\\n");
+  const auto is_special = [](auto byte) { return byte == '\\' || byte == '\t' || byte == '\n'; };
+  for (;;) {
+    auto* to = room(out, bytes.size() + 1);
+    const auto plain = copy_plain(to, bytes, is_special);
+    to += plain;
+    if (plain == bytes.size())
+      return settle(out, to);
+    *to++ = '\\';
+    *to++ = bytes[plain] == '\\' ? '\\' : bytes[plain] == '\t' ? 't' : 'n';
+    settle(out, to);
+    bytes.remove_prefix(plain + 1);
   }
 }
 

@@ -16,8 +16,9 @@ constexpr std::string_view strict_mode =
 
 /// Fewer rows than this are not worth the extra round trip of LOAD DATA.
 constexpr std::size_t min_load_rows = 16;
-/// Servers are fastest at 100 to 250. This divides the default chunk, leaving nothing for literals.
-constexpr std::size_t max_prepared_rows = 184;
+/// Servers are fastest at 100 to 250 or so. This divides the usual chunks, leaving nothing for
+/// literals.
+constexpr std::size_t max_prepared_rows = 256;
 constexpr std::size_t max_parameters = 65'535;
 constexpr std::size_t max_statements = 32;
 /// Keeps a list of keys within the memory that the server allows for planning its ranges.

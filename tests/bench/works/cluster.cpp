@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t workers = 3;
 
-/// Its nodes run under the launcher.
+/// Stays up for all runs of a work, as the servers do. Its nodes run under the launcher.
 class running_cluster {
 public:
   explicit running_cluster(const testbed& bed)
@@ -37,10 +37,26 @@ public:
     coordinator.wait_for_log("has joined", workers);
   }
 
-  /// A cluster lives long, so its CPU time counts only from the job's submission to the job's end.
+  ~running_cluster() {
+    for (auto* node : nodes_) {
+      try {
+        // To the node itself, so that a launcher can finish its work.
+        ::kill(id_of(*node), SIGTERM);
+        finish(*node);
+      } catch (const std::exception& error) {
+        std::fputs(error.what(), stderr);
+      }
+    }
+  }
+
+  running_cluster(const running_cluster&) = delete;
+  running_cluster& operator=(const running_cluster&) = delete;
+
+  /// CPU time counts from the job's submission to its end.
   measurement run(const testing::job_definition& job) {
     const auto before = cpu_seconds();
-    auto client = cluster_.start_submitting(job, {"--until-caught-up", "--wait"});
+    auto client = cluster_.start_submitting(job, {"--until-caught-up", "--wait"},
+                                            fmt::format("run{}", ++runs_));
     measurement all{{.elapsed = finish(client).elapsed}};
     auto seconds = cpu_seconds();
     std::ranges::transform(seconds, before, seconds.begin(), std::minus{});
@@ -50,11 +66,8 @@ public:
     const auto sum = std::reduce(of_workers.begin(), of_workers.end());
     all.cpu = std::chrono::duration<double>{sum + seconds.back()};
     all.imbalance = std::ranges::max(of_workers) * workers / sum;
-    for (auto* node : nodes_) {
-      // To the node itself, so that a launcher can finish its work.
-      ::kill(id_of(*node), SIGTERM);
-      all.peak_bytes = std::max(all.peak_bytes, finish(*node).peak_bytes);
-    }
+    for (const auto* node : nodes_)
+      all.peak_bytes = std::max(all.peak_bytes, peak_bytes_of(id_of(*node)));
     return all;
   }
 
@@ -73,13 +86,14 @@ private:
   testing::cluster_scenario cluster_;
   /// The coordinator is last.
   std::vector<testing::child_process*> nodes_;
+  std::size_t runs_ = 0;
 };
 
 } // namespace
 
 measurement copy_by_cluster(testbed& bed) {
   const auto job = pipeline(bed, input::tables, mysql_options(bed.to_target()));
-  return bed.into_target([&] { return running_cluster{bed}.run(job); });
+  return bed.into_target([&] { return bed.fixture<running_cluster>().run(job); });
 }
 
 work cluster_work() {
