@@ -61,6 +61,9 @@ std::string_view remedy_for(unsigned code, fault kind) {
   switch (code) {
   case ER_ACCESS_DENIED_ERROR:
     return "check username and password, and that the account may connect from this host";
+  case ER_PLUGIN_IS_NOT_LOADED:
+    return "check username, since the server may say this of an account that it lacks; if it has "
+           "it, run ALTER USER name IDENTIFIED WITH caching_sha2_password BY '...'";
   case ER_HOST_NOT_PRIVILEGED:
     return "create the account for this host, as in CREATE USER name@'%'";
   case ER_ACCOUNT_HAS_BEEN_LOCKED:

@@ -98,9 +98,9 @@ TEST_CASE("check: each ordinary mistake gives one message that says what to do, 
   std::optional<checked_job> made;
   std::optional<scoped_global> setting;
   const auto mistake =
-      GENERATE(as<std::string>{}, "source password", "target password", "port", "binlog off",
-               "binlog format", "replication grant", "select grant", "insert grant", "option",
-               "table pattern", "target column", "transform", "read-only", "loop");
+      GENERATE(as<std::string>{}, "source password", "target password", "username", "port",
+               "binlog off", "binlog format", "replication grant", "select grant", "insert grant",
+               "option", "table pattern", "target column", "transform", "read-only", "loop");
   if (mistake == "binlog off")
     own_source.emplace(server_settings{.gtids = false, .flags = {"--skip-log-bin"}});
   auto& copy = made.emplace(own_source ? *own_source : shared_source());
@@ -111,6 +111,9 @@ TEST_CASE("check: each ordinary mistake gives one message that says what to do, 
   if (mistake.ends_with("password")) {
     (mistake.starts_with("source") ? job.source : job.sink)["password"] = "hush-wrong";
     advice = "check username and password";
+  } else if (mistake == "username") {
+    job.source["username"] = "misspelled";
+    advice = "check username";
   } else if (mistake == "port") {
     job.sink["port"] = std::to_string(unused_port.port());
     job.sink["connect.max-retries"] = "0";
