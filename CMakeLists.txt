@@ -16,6 +16,11 @@ option(TAILRACE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVE
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  # Otherwise each start of a program relocates hundreds of megabytes of the sanitizers' records.
+  add_link_options(-no-pie)
+endif()
+
 add_subdirectory(messages)
 add_subdirectory(state)
 add_subdirectory(connectors)
