@@ -59,9 +59,14 @@ foreach(parser binlog ddl json sql)
 endforeach()
 target_link_libraries(fuzz_sql PRIVATE tailrace_apps)
 
-add_library(tailrace_caf_hooks OBJECT EXCLUDE_FROM_ALL sanitize/caf_hooks.cpp)
+# These tell ThreadSanitizer what the libraries do that are not instrumented.
+foreach(hooks caf_hooks c11_threads)
+  add_library(tailrace_${hooks} OBJECT EXCLUDE_FROM_ALL sanitize/${hooks}.cpp)
+endforeach()
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
-  add_dependencies(tailrace_actors tailrace_caf_hooks)
-  set_property(TARGET tailrace_actors
-    APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<TARGET_OBJECTS:tailrace_caf_hooks>)
+  add_dependencies(tailrace_actors tailrace_caf_hooks tailrace_c11_threads)
+  set_property(TARGET tailrace_actors APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+    $<TARGET_OBJECTS:tailrace_caf_hooks> $<TARGET_OBJECTS:tailrace_c11_threads>
+    -Wl,--export-dynamic-symbol=thrd_*,--export-dynamic-symbol=mtx_*,--export-dynamic-symbol=cnd_*)
+  target_link_libraries(faults_tests PRIVATE tailrace_c11_threads)
 endif()
