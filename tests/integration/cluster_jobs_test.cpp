@@ -63,7 +63,7 @@ TEST_CASE("a job that fails leaves the others alone, and each keeps its state", 
   CHECK_THAT(refusal_of(cluster.start_client({"remove", "healthy"})), Contains("is running"));
   CHECK_THAT(refusal_of(cluster.start_submitting(healthy.job, {}, "healthy")),
              Contains("is running"));
-  job_definition locked_out = small.job;
+  job_definition locked_out{.source = small.job.source, .sink = small.job.sink};
   locked_out.source["password"] = "wrong";
   CHECK_THAT(refusal_of(cluster.start_submitting(locked_out, {}, "locked-out"), 1),
              Contains("denied"));
