@@ -3,6 +3,7 @@
 #include "actors/chunk_depot.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tailrace {
 
@@ -71,7 +72,11 @@ chunk copy_queue::take(snapshot_session& session) {
              .round = work.round,
              .range = first,
              .limit = {work.chunk_rows, bytes_for(*work.table)}};
-  if (const auto point = session.split_point(work.table, first, work.chunk_rows))
+  // A run's first rows show sooner if they need not wait for a whole chunk to be written.
+  constexpr std::size_t opening_rows = 256;
+  const bool opens = !std::exchange(has_cut_, true) && work.rows_left > work.chunk_rows;
+  const auto rows = opens ? std::min(opening_rows, work.chunk_rows) : work.chunk_rows;
+  if (const auto point = session.split_point(work.table, first, rows))
     task.range.through = first.after = point;
   else
     work.ranges.pop_front();

@@ -78,6 +78,7 @@ private:
   std::set<table_id> waiting_;
   std::set<table_id> unmeasured_;
   std::uint64_t rows_left_ = 0;
+  bool has_cut_ = false;
 };
 
 } // namespace tailrace
