@@ -169,6 +169,10 @@ TEST_CASE("a rescale needs no new snapshot, and outlasts the coordinator", "[clu
   wait_for_writers(2);
   copy.finish_copy(cluster);
   copy.wait_until_flowing(cluster);
+  // A worker's figures lag by up to a second, but are complete once its run has ended.
+  cluster.control({"rescale", "--parallelism", "4"});
+  wait_for_writers(4);
+  copy.wait_until_flowing(cluster);
   const auto copied = shown(cluster, "job", "rows_copied");
   cluster.control({"rescale", "--parallelism", "3"});
   wait_for_writers(3);
