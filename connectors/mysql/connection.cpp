@@ -5,11 +5,11 @@
 #include <errmsg.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <openssl/ssl.h>
 #include <openssl/x509.h>
 
 #include <condition_variable>
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <thread>
 #include <unistd.h>
@@ -129,13 +129,37 @@ void configure(MYSQL* handle, const endpoint& server) {
   mysql_options4(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "tailrace");
 }
 
-/// The client library cannot interrupt a connect, so it runs in a thread that may be left behind.
-bool connect_unless_stopped(const std::shared_ptr<MYSQL>& handle, const endpoint& server,
-                            const std::stop_token& stop) {
+/// The client library does not show its TLS session, so OpenSSL is asked to tell of each new one.
+thread_local SSL* newest_tls = nullptr;
+
+bool start_library() {
+  const auto note = [](void* made, void*, CRYPTO_EX_DATA*, int, long, void*) {
+    newest_tls = static_cast<SSL*>(made);
+  };
+  return mysql_library_init(0, nullptr, nullptr) == 0 &&
+         SSL_get_ex_new_index(0, nullptr, note, nullptr, nullptr) >= 0;
+}
+
+/// Unbuffered, OpenSSL makes two system calls for each record.
+void buffer_reads(SSL* tls) {
+  constexpr long buffer_bytes = 128 << 10;
+  auto* buffer = BIO_new(BIO_f_buffer());
+  auto* socket = SSL_get_rbio(tls);
+  invariant(buffer != nullptr && BIO_set_read_buffer_size(buffer, buffer_bytes) == 1 &&
+                BIO_up_ref(socket) == 1,
+            "OpenSSL has memory");
+  SSL_set0_rbio(tls, BIO_push(buffer, socket));
+}
+
+/// Gives the TLS session, which is null without TLS; or nothing, if the connect fails. The client
+/// library cannot interrupt a connect, so it runs in a thread that may be left behind.
+std::optional<SSL*> connect_unless_stopped(const std::shared_ptr<MYSQL>& handle,
+                                           const endpoint& server, const std::stop_token& stop) {
   struct attempt {
     std::mutex mutex;
     std::condition_variable_any ended;
     std::optional<bool> connected;
+    SSL* tls = nullptr;
   };
   const auto shared = std::make_shared<attempt>();
   std::thread{[shared, handle, server] {
@@ -144,12 +168,18 @@ bool connect_unless_stopped(const std::shared_ptr<MYSQL>& handle, const endpoint
                            server.password.c_str(), nullptr, server.port, nullptr, 0) != nullptr;
     const std::scoped_lock lock{shared->mutex};
     shared->connected = connected;
+    shared->tls = newest_tls;
     shared->ended.notify_one();
   }}.detach();
   std::unique_lock lock{shared->mutex};
   shared->ended.wait(lock, stop, [&] { return shared->connected.has_value(); });
   throw_if_stopped(stop);
-  return shared->connected.value_or(false);
+  if (!shared->connected.value_or(false))
+    return std::nullopt;
+  if (mysql_get_ssl_cipher(handle.get()) == nullptr)
+    return nullptr;
+  invariant(shared->tls != nullptr, "libmysqlclient uses this program's OpenSSL");
+  return shared->tls;
 }
 
 } // namespace
@@ -177,17 +207,20 @@ connection::connection(const endpoint& server, const std::stop_token& stop)
                     "/*!80030 , show_gipk_in_create_table_and_information_schema = 1 */",
                     std::max(whole_seconds(server.network_timeout), 600U)),
         "set up the session");
-  socket_ = ::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0);
+  wire_.socket = ::fcntl(handle_->net.fd, F_DUPFD_CLOEXEC, 0);
+  if (wire_.socket < 0)
+    fail("connect", CR_CONNECTION_ERROR, std::strerror(errno));
+  wire_.timeout = std::chrono::seconds{whole_seconds(server.network_timeout)};
   on_stop_.emplace(stop, [this] { interrupt(); });
 }
 
 connection::~connection() {
   on_stop_.reset();
-  ::close(socket_);
+  ::close(wire_.socket);
 }
 
 void connection::connect(const endpoint& server, const std::stop_token& stop) {
-  static const bool library_ready = mysql_library_init(0, nullptr, nullptr) == 0;
+  static const bool library_ready = start_library();
   invariant(library_ready, "libmysqlclient starts");
   throw_if_stopped(stop);
   handle_.reset(mysql_init(nullptr), mysql_close);
@@ -204,8 +237,12 @@ void connection::connect(const endpoint& server, const std::stop_token& stop) {
         return CR_LOAD_DATA_LOCAL_INFILE_REJECTED;
       },
       &upload_);
-  if (!connect_unless_stopped(handle_, server, stop))
+  const auto tls = connect_unless_stopped(handle_, server, stop);
+  if (!tls)
     fail("connect");
+  wire_.tls = *tls;
+  if (wire_.tls != nullptr)
+    buffer_reads(wire_.tls);
 }
 
 text_rows connection::query(std::string_view sql, std::string_view purpose) {
@@ -263,13 +300,7 @@ void connection::fail(std::string_view purpose, unsigned code, std::string_view 
 }
 
 void connection::interrupt() const {
-  ::shutdown(socket_, SHUT_RDWR);
-}
-
-std::size_t connection::unread_bytes() const {
-  int count = 0;
-  ::ioctl(socket_, FIONREAD, &count);
-  return static_cast<std::size_t>(count);
+  ::shutdown(wire_.socket, SHUT_RDWR);
 }
 
 std::string instance_of(connection& session) {

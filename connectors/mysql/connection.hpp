@@ -4,6 +4,7 @@
 #include "messages/failure.hpp"
 
 struct MYSQL;
+struct ssl_st;
 
 namespace tailrace::mysql {
 
@@ -52,8 +53,16 @@ public:
   /// Makes the current and all later calls fail. Thread-safe.
   void interrupt() const;
 
-  /// Bytes that the kernel has received and the client library has not yet taken.
-  [[nodiscard]] std::size_t unread_bytes() const;
+  /// What lies beneath the client library, for a `packet_stream`.
+  struct transport {
+    /// A duplicate, because the client library closes its own descriptor on any error.
+    int socket = -1;
+    /// Null without TLS. The client library frees it on any error.
+    ssl_st* tls = nullptr;
+    /// How long the server may be silent; 0 for ever.
+    std::chrono::seconds timeout{};
+  };
+  [[nodiscard]] const transport& wire() const { return wire_; }
 
   [[nodiscard]] MYSQL* handle() const { return handle_.get(); }
 
@@ -74,8 +83,7 @@ private:
   std::string address_;
   upload upload_;
   std::shared_ptr<MYSQL> handle_;
-  /// A duplicate, because the client library closes its own descriptor on any error.
-  int socket_ = -1;
+  transport wire_;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 

@@ -7,17 +7,18 @@ namespace tailrace::mysql {
 /// Throws the permanent `failure` for log data that breaks its format in the way `cause` says.
 [[noreturn]] void malformed(std::string_view cause);
 
-/// Takes fields off the front of some bytes. Reading past the end is `malformed`.
-class byte_reader {
+/// Takes fields off the front of some bytes. Reading past the end calls `Refuse`, which throws.
+template <void Refuse(std::string_view)>
+class field_reader {
 public:
-  explicit byte_reader(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
+  explicit field_reader(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
   [[nodiscard]] bool empty() const { return at_ == end_; }
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
   std::string_view take(std::size_t size) {
     if (size > static_cast<std::size_t>(end_ - at_)) [[unlikely]]
-      malformed("a field is longer than what holds it");
+      Refuse("a field is longer than what holds it");
     at_ += size;
     return {at_ - size, size};
   }
@@ -56,5 +57,7 @@ private:
   const char* at_;
   const char* end_;
 };
+
+using byte_reader = field_reader<malformed>;
 
 } // namespace tailrace::mysql

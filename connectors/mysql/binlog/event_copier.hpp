@@ -11,9 +11,14 @@ public:
   explicit event_copier(fault_handling unreadable) : unreadable_(unreadable) {}
 
   /// Returns the copy. Damaged rows that the job may pass over become a `passed_over` event.
-  /// With `frees_memory`, the pages of a large event are given back as it is copied, and read as
-  /// zero.
-  event copy(std::string_view bytes, byte_buffer& block, bool frees_memory = false);
+  event copy(std::string_view bytes, byte_buffer& block) {
+    const auto start = block.size();
+    append(block, bytes);
+    return seal(block, start);
+  }
+
+  /// As `copy`, for an event that the caller has put at the end of `block`, from `start` on.
+  event seal(byte_buffer& block, std::size_t start);
 
   [[nodiscard]] bool has_checksums() const { return has_checksums_; }
 

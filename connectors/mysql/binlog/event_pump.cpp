@@ -2,6 +2,7 @@
 
 #include "connectors/cancellation.hpp"
 #include "connectors/mysql/archive/archived_events.hpp"
+#include "connectors/mysql/packet_stream.hpp"
 #include "connectors/mysql/source_server.hpp"
 
 #include <errmsg.h>
@@ -11,11 +12,7 @@
 
 #include <mutex>
 #include <random>
-#include <sys/mman.h>
 #include <utility>
-
-// A shared client library does not export it.
-#pragma weak net_realloc
 
 namespace tailrace::mysql {
 namespace {
@@ -27,19 +24,6 @@ endpoint with_heartbeat_timeout(const dump_request& request) {
   if (request.heartbeat_interval.count() > 0)
     server.network_timeout = heartbeats_missed * request.heartbeat_interval;
   return server;
-}
-
-/// The client library grows its buffer by copying, which would hold a huge event twice. Room that
-/// is never used takes no memory, only addresses; without those, the buffer grows as it must.
-void make_room_for_huge_events(const connection& session) {
-  constexpr std::size_t room = std::size_t{512} << 20;
-  auto* trial =
-      ::mmap(nullptr, 4 * room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (trial == MAP_FAILED)
-    return;
-  ::munmap(trial, 4 * room);
-  if (net_realloc != nullptr && net_realloc(&session.handle()->net, room))
-    session.fail("make room for the binlog");
 }
 
 /// Tells whether the server may have nothing to send after such an event.
@@ -61,23 +45,33 @@ bool may_pause_after(event_type type) {
   }
 }
 
-[[noreturn]] void fail_dump(const connection& session, const dump_request& request) {
-  const auto code = mysql_errno(session.handle());
-  const std::string_view text = mysql_error(session.handle());
-  if (code == 0)
-    session.fail("read the binlog", CR_SERVER_LOST, "the server ended the dump");
+/// `message` is what the server has sent in place of an event.
+[[noreturn]] void fail_dump(const connection& session, const dump_request& request,
+                            std::string_view message) {
+  const auto [code, text] = packet_stream::error_in(message).value_or(
+      packet_stream::error{CR_SERVER_LOST, "the server ended the dump"});
   if (text.find("same server_uuid/server_id") != std::string_view::npos)
     throw failure{fault::permanent, "{} ended our binlog dump", session.address()}
         .cause("another reader uses server-id {}", request.server_id)
         .remedy("give each job its own server-id, or leave the option out for a random one");
   if (code != ER_SOURCE_FATAL_ERROR_READING_BINLOG)
-    session.fail("read the binlog");
+    session.fail("read the binlog", code, text);
   // PolarDB-X gives this code for any trouble of its log service. A file that was purged just now
   // may be in the archive. In both cases, the next attempt finds out whether there is a gap.
   if (request.is_polardbx || (request.rules.archive && !request.from.file.empty() &&
                               text.find("ould not find") != std::string_view::npos))
     throw failure{fault::passing, "{} ended our binlog dump", session.address()}.cause("{}", text);
   throw log_gap(session, text);
+}
+
+/// Appends the event whose first bytes the stream has just given.
+void append_arriving(packet_stream& stream, std::string_view start, byte_buffer& block) {
+  // A compressed transaction is one event, which would be in memory twice if the block grew by
+  // steps.
+  if (start.size() >= event::header_size)
+    block.reserve(block.size() + std::min<std::size_t>(event{start}.declared_size(), 1U << 30));
+  append(block, start);
+  stream.append_rest(block);
 }
 
 } // namespace
@@ -163,33 +157,32 @@ void event_pump::read_server(const dump_request& request, const log_point& from,
     dump.gtid_set_arg = executed.data();
     dump.gtid_set_encoded_size = executed.size();
   }
-  make_room_for_huge_events(session_);
   if (mysql_binlog_open(session_.handle(), &dump) != 0)
     session_.fail("open the binlog");
 
   event_copier copier{request.rules.unreadable};
   log_cursor cursor;
   byte_buffer block;
-  // Event bytes that will arrive without waiting; saves asking the kernel after every commit.
-  std::size_t certain = 0;
+  packet_stream stream{session_, "read the binlog"};
   for (;;) {
     throw_if_stopped(stop);
-    if (mysql_binlog_fetch(session_.handle(), &dump) != 0 || dump.size == 0) {
+    const auto start = block.size();
+    try {
+      const auto message = stream.next_start();
+      if (message[0] != 0)
+        fail_dump(session_, request, message);
+      append_arriving(stream, message.substr(1), block);
+    } catch (const failure&) {
+      block.resize(start);
       publish(block, false, stop);
-      fail_dump(session_, request);
+      throw;
     }
-    const auto next =
-        copier.copy({reinterpret_cast<const char*>(dump.buffer) + 1, dump.size - 1}, block, true);
+    const auto next = copier.seal(block, start);
     if (next.type() == event_type::format_description)
       sequence.require_follows(next);
     cursor.advance(next);
-    certain -= std::min<std::size_t>(certain, dump.size);
-    bool ran_dry = false;
-    if (certain == 0 && cursor.at() >= request.known_end && may_pause_after(next.type())) {
-      // Packet headers and TLS records take less than three quarters of any bytes.
-      certain = session_.unread_bytes() / 4;
-      ran_dry = certain == 0;
-    }
+    const bool ran_dry =
+        cursor.at() >= request.known_end && may_pause_after(next.type()) && !stream.has_more();
     if (ran_dry || block.size() >= block_bytes || next.type() == event_type::heartbeat)
       publish(block, ran_dry, stop);
   }

@@ -36,9 +36,9 @@ struct fetched_events {
   bool ran_dry = false;
 };
 
-/// Receives a binlog dump on a thread of its own, because the client library can only block for
-/// it. Files that the server no longer has come from the job's archive, if it has one. Verifies and
-/// removes checksums. Holds about two blocks, then stops reading.
+/// Receives a binlog dump on a thread of its own, which blocks for it. Files that the server no
+/// longer has come from the job's archive, if it has one. Verifies and removes checksums. Holds
+/// about two blocks, then stops reading.
 class event_pump {
 public:
   /// Connects, and calls `wake` whenever `take` has something new.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "connectors/mysql/prepared_statement.hpp"
+#include "connectors/mysql/snapshot/binary_result.hpp"
 #include "messages/batch_builder.hpp"
 
 namespace tailrace::mysql {
@@ -37,34 +37,18 @@ public:
   [[nodiscard]] bool needs_marks() const { return needs_marks_; }
 
 private:
-  /// Where the client library puts one column.
-  struct cell {
-    const column_type* type = nullptr;
-    union {
-      std::uint64_t bits;
-      MYSQL_TIME time;
-    } fixed{};
-    std::string bytes;
-    unsigned long size = 0;
-    bool is_null = false;
-    /// The cell with the answer of `json_probe_of`; 0 for none.
-    std::size_t probe = 0;
-  };
+  /// How a column's values arrive, and what becomes of them.
+  enum class form : std::uint8_t;
 
-  void store(std::size_t column, row_writer& row);
-  void store_document(std::size_t column, row_writer& row);
-  void fetch_whole(std::size_t column, char* into);
-
-  /// `room` holds them if the cell cannot.
-  std::string_view bytes_of(std::size_t column, byte_buffer& room);
+  /// Nothing if the server no longer has the column with such a type.
+  [[nodiscard]] std::optional<form> form_of(const column_type& type,
+                                            binary_result::column arriving) const;
 
   table_ref table_;
   json_reading json_;
-  prepared_statement statement_;
-  /// One for each column, then one for each probe.
-  std::vector<cell> cells_;
+  binary_result result_;
+  std::vector<form> forms_;
   bool needs_marks_ = false;
-  byte_buffer document_;
 };
 
 } // namespace tailrace::mysql
