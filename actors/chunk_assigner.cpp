@@ -6,20 +6,13 @@ namespace {
 
 using std::chrono::steady_clock;
 
-/// A chunk takes some six messages between workers, whatever its size. A worker has at most about
-/// half of such readers, so their chunks may be twice as large.
-std::size_t parked_bytes(const assigner_actor& self, const std::vector<reader_actor>& readers) {
-  const auto is_remote = [&](const reader_actor& reader) { return reader.node() != self.node(); };
-  return std::ranges::any_of(readers, is_remote) ? 2 * chunk_bytes : chunk_bytes;
-}
-
 class chunk_assigner {
 public:
-  chunk_assigner(pipeline shared, assigner_actor self, const std::vector<reader_actor>& readers)
+  chunk_assigner(pipeline shared, assigner_actor self, const std::vector<reader_actor>& readers,
+                 std::size_t parked_bytes)
       : shared_(std::move(shared)), self_(std::move(self)), readers_(readers),
-        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes},
-               parked_bytes(self_, readers)),
-        idle_(readers.begin(), readers.end()) {}
+        queue_({shared_.source().source->describe().chunk_rows, chunk_bytes}, parked_bytes),
+        idle_(readers_.begin(), readers_.end()) {}
 
   void on(const copy_ranges& work) {
     mergers_[work.table->id] = work.merger;
@@ -73,7 +66,7 @@ public:
     is_waking_ = false;
     if (chunks_.empty() && key_lists_.empty() && !queue_.next())
       wind_down();
-    else if (assign_chunk() || estimate_one())
+    else if (assign_chunk() || estimate_some())
       wake_up();
     shared_.source_counters().rows_to_copy = queue_.rows_left();
   }
@@ -111,11 +104,11 @@ private:
            });
   }
 
-  bool estimate_one() {
-    const auto table = queue_.estimate_one(session());
-    if (table)
-      note_left(*table, false);
-    return table.has_value();
+  bool estimate_some() {
+    const auto tables = queue_.estimate_some(session());
+    for (const auto& table : tables)
+      note_left(table->id, false);
+    return !tables.empty();
   }
 
   /// A chunk's memory is reserved from here until it leaves its merger, so a reader never waits
@@ -128,6 +121,8 @@ private:
       hand_out(std::move(key_lists_.front()));
       key_lists_.pop_front();
       keep_until_ = steady_clock::now() + linger;
+    } else if (queue_.lacks_next_estimate()) {
+      estimate_some();
     } else if (next) {
       plan(next->table, next->round);
     }
@@ -187,9 +182,11 @@ private:
 
 } // namespace
 
-assigner_actor spawn_chunk_assigner(const pipeline& shared,
-                                    const std::vector<reader_actor>& readers) {
-  return shared.spawn<assigner_actor, chunk_assigner>(readers);
+assigner_actor spawn_chunk_assigner(const pipeline& shared, const merger_setup& setup) {
+  // A chunk takes some six messages between workers, whatever its size. A worker has at most about
+  // half of such readers, so their chunks may be twice as large.
+  const auto parked_bytes = setup.has_remote_readers ? 2 * chunk_bytes : chunk_bytes;
+  return shared.spawn<assigner_actor, chunk_assigner>(setup.readers, parked_bytes);
 }
 
 } // namespace tailrace

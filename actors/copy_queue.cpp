@@ -66,7 +66,6 @@ std::optional<chunk> copy_queue::next() const {
 
 chunk copy_queue::take(snapshot_session& session) {
   auto& work = tables_.at(waiting_.extract(waiting_.begin()).value());
-  estimate(work, session);
   auto& first = work.ranges.front();
   chunk task{.table = work.table,
              .round = work.round,
@@ -76,7 +75,9 @@ chunk copy_queue::take(snapshot_session& session) {
   constexpr std::size_t opening_rows = 256;
   const bool opens = !std::exchange(has_cut_, true) && work.rows_left > work.chunk_rows;
   const auto rows = opens ? std::min(opening_rows, work.chunk_rows) : work.chunk_rows;
-  if (const auto point = session.split_point(work.table, first, rows))
+  if (const auto point = std::exchange(work.seems_small, false)
+                             ? std::nullopt
+                             : session.split_point(work.table, first, rows))
     task.range.through = first.after = point;
   else
     work.ranges.pop_front();
@@ -85,24 +86,27 @@ chunk copy_queue::take(snapshot_session& session) {
   return task;
 }
 
-std::optional<table_id> copy_queue::estimate_one(snapshot_session& session) {
-  if (unmeasured_.empty())
-    return std::nullopt;
-  const auto table = *unmeasured_.begin();
-  estimate(tables_.at(table), session);
-  return table;
+bool copy_queue::lacks_next_estimate() const {
+  return !waiting_.empty() && unmeasured_.contains(*waiting_.begin());
 }
 
-void copy_queue::estimate(table_work& work, snapshot_session& session) {
-  if (unmeasured_.erase(work.table->id) == 0)
-    return;
-  // The server's figures may be stale, so chunks grow beyond this only by what was read.
-  constexpr std::size_t first_rows = 8192;
-  work.chunk_rows = std::min(limit_.rows, first_rows);
-  const auto size = session.estimate(*work.table);
-  work.chunk_rows = std::min(work.chunk_rows, rows_that_fit(*work.table, size));
-  work.rows_left = size.rows;
-  rows_left_ += size.rows;
+std::vector<table_ref> copy_queue::estimate_some(snapshot_session& session) {
+  // Most of what a question costs the server is the same for one table as for many.
+  constexpr std::size_t tables_at_once = 64;
+  std::vector<table_ref> tables;
+  while (!unmeasured_.empty() && tables.size() < tables_at_once)
+    tables.push_back(tables_.at(unmeasured_.extract(unmeasured_.begin()).value()).table);
+  const auto sizes = session.estimate(tables);
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    // The server's figures may be stale, so chunks grow beyond this only by what was read.
+    constexpr std::size_t first_rows = 8192;
+    auto& work = tables_.at(tables[i]->id);
+    work.chunk_rows = std::min({limit_.rows, first_rows, rows_that_fit(*work.table, sizes[i])});
+    work.seems_small = sizes[i].rows <= work.chunk_rows / 2;
+    work.rows_left = sizes[i].rows;
+    rows_left_ += work.rows_left;
+  }
+  return tables;
 }
 
 std::size_t copy_queue::bytes_for(const table_schema& table) const {

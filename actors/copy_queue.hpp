@@ -27,12 +27,14 @@ public:
   /// The table and round that `take` would cut from; none if nothing waits.
   [[nodiscard]] std::optional<chunk> next() const;
 
-  /// Cuts the next chunk, without an id. If that throws, the table's ranges are dropped. @pre
-  /// Something waits.
+  /// Cuts the next chunk, without an id. If that throws, the table's ranges are dropped.
+  /// @pre Something waits, and not for an estimate.
   chunk take(snapshot_session& session);
 
-  /// Asks for the size of one table that has none yet. Returns it, if there was one.
-  std::optional<table_id> estimate_one(snapshot_session& session);
+  [[nodiscard]] bool lacks_next_estimate() const;
+
+  /// Asks for the sizes of the next few tables that have none yet, and returns those tables.
+  std::vector<table_ref> estimate_some(snapshot_session& session);
 
   /// Forgets what it has learnt. @pre Nothing waits, and no chunk will be put back.
   void clear() {
@@ -64,10 +66,11 @@ private:
     /// Rows in the next chunk; 0 until the table's size is estimated.
     std::size_t chunk_rows = 0;
     std::uint64_t rows_left = 0;
+    /// Its next range is taken whole. If that is too much, the read stops at its limit.
+    bool seems_small = false;
   };
 
   table_work* work_for(const chunk& task);
-  void estimate(table_work& work, snapshot_session& session);
   [[nodiscard]] std::size_t rows_that_fit(const table_schema& table, table_size sample) const;
   [[nodiscard]] std::size_t bytes_for(const table_schema& table) const;
 

@@ -49,7 +49,7 @@ caf::strong_actor_ptr local_site::spawn(const merger_setup& setup) {
   const auto own = for_source(setup.source);
   auto& assigner = assigners_[setup.source];
   if (!assigner) {
-    assigner = spawn_chunk_assigner(own, setup.readers);
+    assigner = spawn_chunk_assigner(own, setup);
     adopt(assigner);
   }
   return adopt(spawn_backfill_merger(own, setup, assigner));

@@ -65,8 +65,7 @@ struct pipeline {
 fetcher_actor spawn_binlog_fetcher(const pipeline& shared, const stream_request& request);
 
 /// Plans chunks and hands them to the readers.
-assigner_actor spawn_chunk_assigner(const pipeline& shared,
-                                    const std::vector<reader_actor>& readers);
+assigner_actor spawn_chunk_assigner(const pipeline& shared, const merger_setup& setup);
 
 /// Reads chunks for any merger of its source. It is connected only while there are some.
 reader_actor spawn_source_reader(const pipeline& shared, const reader_setup& setup);

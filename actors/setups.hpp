@@ -39,6 +39,7 @@ struct merger_setup {
   std::size_t count = 1;
   /// The source's mergers share them.
   std::vector<reader_actor> readers;
+  bool has_remote_readers = false;
   fetcher_actor fetcher;
   std::vector<output_port> outputs;
   /// All restored tables and the state of all mergers.

@@ -50,9 +50,11 @@ void source_team::start_mergers(
     readers.push_back(crew_->start<reader_actor>(
         site, fmt::format("reader {} of {}", readers.size() + 1, node().id),
         reader_setup{index_, writers}));
+  const auto is_remote = [&](const auto& reader) { return reader.site != places.fetcher; };
   merger_setup setup{.source = index_,
                      .count = has_links ? 1 : places.mergers,
                      .readers = std::move(readers),
+                     .has_remote_readers = std::ranges::any_of(places.readers, is_remote),
                      .fetcher = fetcher_,
                      .tables = std::move(tables),
                      .restored = crew_->store.load(backfill_operator),

@@ -11,8 +11,6 @@ constexpr auto table_key = "table";
 
 class empty_snapshot final : public snapshot_session {
 public:
-  table_size estimate(const table_schema& /*table*/) override { return {}; }
-
   std::optional<row_key> split_point(const table_ref& /*table*/, const key_range& /*range*/,
                                      std::size_t /*rows*/) override {
     return std::nullopt;

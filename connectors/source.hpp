@@ -52,8 +52,10 @@ class snapshot_session {
 public:
   virtual ~snapshot_session() = default;
 
-  /// A cheap guess.
-  virtual table_size estimate(const table_schema& table) = 0;
+  /// A cheap guess for each of `tables`.
+  virtual std::vector<table_size> estimate(std::span<const table_ref> tables) {
+    return std::vector<table_size>(tables.size());
+  }
 
   /// A key inside `range`, before its end, that about `rows` rows precede; none if the range
   /// has no more rows than that.

@@ -43,7 +43,7 @@ std::optional<key_range> range_pass::next_range(snapshot_session& source) {
   const auto& table = plan_.rows.feeds.front().input;
   auto range = *std::exchange(rest_, std::nullopt);
   if (part_rows_ == 0)
-    part_rows_ = rows_per_part(*table, source.estimate(*table));
+    part_rows_ = rows_per_part(*table, source.estimate({&table, 1}).front());
   range.through =
       source.split_point(table, range, part_rows_ * (plan_.digested.empty() ? 1 : parts_of_range));
   if (range.through)

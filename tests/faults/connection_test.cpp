@@ -51,6 +51,26 @@ TEST_CASE("F15: idle connections that the servers have closed are replaced", "[c
   check_still_follows(copy, run);
 }
 
+TEST_CASE("rows and events that just fill a packet arrive whole", "[connections]") {
+  copy_scenario copy;
+  copy.job.source["jdbc.properties.sslMode"] = GENERATE("REQUIRED", "DISABLED");
+  copy.source.execute("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)");
+  // `framing` is what the message has besides the value.
+  const auto insert_around_limit = [&](int framing) {
+    constexpr int full_packet = 0xff'ffff;
+    for (const int beyond : {-1, 0, 1})
+      copy.source.execute(
+          fmt::format("INSERT INTO t VALUES ({}, CONCAT('<', REPEAT('x', {}), '>'))",
+                      framing + beyond, full_packet - framing + beyond - 2));
+  };
+  insert_around_limit(10);
+  copy.job.catch_up();
+  insert_around_limit(45);
+  copy.job.catch_up();
+  const auto sql = "SELECT CONCAT_WS(' ', id, LENGTH(b), CRC32(b)) FROM t ORDER BY id";
+  CHECK(copy.target_server.connect(copy.database).column(sql) == copy.source.column(sql));
+}
+
 TEST_CASE("F17: of two jobs with one server id, one stops and names the option", "[connections]") {
   copy_scenario copy;
   copy.job.source["server-id"] = "7101";

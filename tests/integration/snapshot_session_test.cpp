@@ -52,4 +52,24 @@ TEST_CASE("a chunk has only the wanted columns and rows, and ends though few row
   CHECK(session->read(task).rows);
 }
 
+TEST_CASE("tables are estimated together, each by its own rows", "[snapshot]") {
+  copy_scenario copy;
+  copy_scenario other;
+  copy.source.execute("CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE `it's` LIKE t;"
+                      "INSERT INTO t VALUES (1), (2); INSERT INTO `it's` VALUES (1), (2), (3);"
+                      "ANALYZE TABLE t, `it's`");
+  other.source.execute("CREATE TABLE t (id INT PRIMARY KEY) SELECT n AS id FROM " + numbers(5) +
+                       "; ANALYZE TABLE t");
+  std::vector<table_ref> tables;
+  for (const table_name& name : {table_name{copy.database, "it's"}, table_name{other.database, "t"},
+                                 table_name{copy.database, "gone"}, table_name{copy.database, "t"}})
+    tables.push_back(std::make_shared<const table_schema>(table_schema{.name = name}));
+
+  std::vector<std::uint64_t> rows;
+  for (const auto size :
+       mysql::open_snapshot_session(setup_for(copy.source_server), {})->estimate(tables))
+    rows.push_back(size.rows);
+  CHECK(rows == std::vector<std::uint64_t>{3, 5, 0, 2});
+}
+
 } // namespace tailrace::testing

@@ -43,7 +43,6 @@ public:
     return {};
   }
 
-  table_size estimate(const table_schema& /*table*/) override { return {}; }
   bool sees(const stream_mark& /*passed*/, const stream_mark& /*latest*/) override { return true; }
   log_offset log_end() override { return {}; }
 

@@ -24,14 +24,23 @@ public:
       : setup_(std::move(setup)), stop_(std::move(stop)),
         session_(setup_.server, stop_, [this](connection& fresh) { set_up(fresh); }) {}
 
-  table_size estimate(const table_schema& table) override {
-    const auto rows = session_.query(
-        fmt::format("SELECT table_rows, table_rows * avg_row_length FROM "
-                    "information_schema.tables WHERE table_schema = {} AND table_name = {}",
-                    text_literal(table.name.database), text_literal(table.name.table)),
-        "estimate the size of " + to_string(table.name));
-    return rows.empty() ? table_size{}
-                        : table_size{number_or_zero(rows[0][0]), number_or_zero(rows[0][1])};
+  std::vector<table_size> estimate(std::span<const table_ref> tables) override {
+    std::map<std::string, std::vector<std::string>> names_in;
+    for (const auto& table : tables)
+      names_in[table->name.database].push_back(text_literal(table->name.table));
+    std::map<table_name, table_size> found;
+    for (const auto& [database, names] : names_in)
+      for (const auto& row : session_.query(
+               fmt::format("SELECT table_name, table_rows, table_rows * avg_row_length FROM "
+                           "information_schema.tables WHERE table_schema = {} AND table_name IN "
+                           "({})",
+                           text_literal(database), fmt::join(names, ", ")),
+               "estimate the size of tables in " + database))
+        found[{database, row[0]}] = {number_or_zero(row[1]), number_or_zero(row[2])};
+    std::vector<table_size> sizes;
+    for (const auto& table : tables)
+      sizes.push_back(found[table->name]);
+    return sizes;
   }
 
   std::optional<row_key> split_point(const table_ref& table, const key_range& range,
