@@ -27,12 +27,20 @@ endfunction()
 tailrace_import(caf HEADER caf/all.hpp NAMES caf_core LINKS Threads::Threads)
 tailrace_import(caf_io HEADER caf/io/all.hpp NAMES caf_io)
 tailrace_import(caf_openssl HEADER caf/openssl/all.hpp NAMES caf_openssl)
-tailrace_import(rocksdb HEADER rocksdb/db.h NAMES rocksdb)
 tailrace_import(xxhash HEADER xxhash.h NAMES xxhash)
 tailrace_import(lz4 HEADER lz4.h NAMES lz4)
 tailrace_import(cctz HEADER cctz/time_zone.h NAMES cctz)
 tailrace_import(prometheus HEADER prometheus/text_serializer.h NAMES prometheus-cpp-core)
 tailrace_import(deflate HEADER libdeflate.h NAMES deflate)
+
+# Binding the symbols of the shared library takes a sixth of a short run, and 3 MB. The sanitizers
+# need that one, though, to tell its uninstrumented code from ours.
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  tailrace_import(rocksdb HEADER rocksdb/db.h NAMES rocksdb)
+else()
+  tailrace_import(rocksdb HEADER rocksdb/db.h NAMES librocksdb.a rocksdb
+    LINKS snappy bz2 deps::lz4 ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+endif()
 
 # The static library is preferred, so that the binary needs nothing from MYSQL_ROOT at run time.
 set(MYSQL_ROOT "" CACHE PATH "Prefix of Oracle's libmysqlclient; empty for a system copy")

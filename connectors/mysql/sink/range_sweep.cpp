@@ -39,7 +39,7 @@ void sweep_range(target_connection& target, const target_table& table, const cop
   // The target's ENUM or SET may have further members.
   table_schema stored{.columns = source.columns};
   for (const auto& part : source.key)
-    stored.columns[part.column].type.members = table.plan_of[part.column].type.members;
+    stored.columns[part.column].type.members = table.plan_of(part.column).type.members;
   const auto page_rows = rows_per_page(source);
   auto range = chunk.range;
   for (auto found = page_rows; found == page_rows;) {

@@ -102,7 +102,7 @@ void append_match(byte_buffer& out, const target_table& table, std::span<const k
                   row_view row) {
   std::string_view separator;
   for (const auto& part : parts) {
-    const auto& plan = table.plan_of[part.column];
+    const auto& plan = table.plan_of(part.column);
     append(out, std::exchange(separator, " AND "));
     append(out, plan.name);
     append(out, row.is_null(part.column) ? " IS NULL" : " = ");

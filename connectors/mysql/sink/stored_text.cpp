@@ -46,7 +46,7 @@ bool fits(byte_buffer& text, const column_type& from, const column_type& to, val
 void require_fit(const target_table& table, row_view row) {
   byte_buffer text;
   for (const auto index : table.checked_columns) {
-    const auto& plan = table.plan_of[index];
+    const auto& plan = table.plan_of(index);
     const auto& from = table.source->columns[index].type;
     if (row.is_null(index) || fits(text, from, plan.type, row.get(index, from)))
       continue;

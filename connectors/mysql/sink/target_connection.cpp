@@ -81,7 +81,7 @@ void target_connection::commit() {
 
 void target_connection::remove(const target_table& table, std::span<const row_view> rows) {
   const auto& key = table.source->key;
-  const auto& first = table.plan_of[key[0].column];
+  const auto& first = table.plan_of(key[0].column);
   const bool is_simple = key.size() == 1;
   run_listed(
       table, rows,

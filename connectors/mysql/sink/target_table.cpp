@@ -161,16 +161,25 @@ target_table::target_table(table_ref source_table, const table_schema& existing,
   spell_statements(rules);
 }
 
+const target_column& target_table::plan_of(std::uint16_t place) const {
+  const auto next = std::ranges::lower_bound(unwritten_, place, {}, &target_column::source);
+  return next != unwritten_.end() && next->source == place
+             ? *next
+             : columns[place - static_cast<std::size_t>(next - unwritten_.begin())];
+}
+
 void target_table::plan_columns(const table_schema& existing, bool may_omit,
                                 const write_rules& rules, misfits& unfit) {
+  columns.reserve(source->columns.size());
   for (std::uint16_t i = 0; const auto& from : source->columns) {
     const auto found = existing.find_column(from.name);
     const auto& to = found ? existing.columns[*found] : from;
-    auto& plan = plan_of.emplace_back(plan_column(i++, from.type, to));
+    const bool is_written = found && !to.generated;
+    auto& plan = (is_written ? columns : unwritten_).emplace_back(plan_column(i++, from.type, to));
     if (!found && !may_omit)
       unfit.add(fmt::format("it has no column {}", from.name),
                 "ADD COLUMN " + ddl::spell_column({from}));
-    if (!found || to.generated)
+    if (!is_written)
       continue;
     const bool is_by_value = rules.tables_exist || source->is_exact || from.declared;
     const bool always_fits = never_coerces_silently(from.type, to.type);
@@ -183,7 +192,6 @@ void target_table::plan_columns(const table_schema& existing, bool may_omit,
     plan.is_rewritten = always_fits ? is_by_value && respells : holds_text(to.type);
     if (is_by_value && needs_check(plan, from.type, is_plain))
       checked_columns.push_back(plan.source);
-    columns.push_back(plan);
     has_enum_or_json |= to.type.id == type_id::enumeration || from.type.id == type_id::json;
   }
   const auto is_shared = [&](const column& each) {
@@ -248,7 +256,7 @@ std::vector<std::string> target_table::assignments(const write_rules& rules) con
   if (may_collide() && !columns.empty()) {
     std::vector<std::string> tests;
     for (const auto& part : source->key)
-      tests.push_back(fmt::format("{0} <=> VALUES({0})", plan_of[part.column].name));
+      tests.push_back(fmt::format("{0} <=> VALUES({0})", plan_of(part.column).name));
     // The sum overflows, which fails the statement, if the row that was found has another key.
     result.push_back(fmt::format("{0} = IF(~0 + (NOT ({1})), {0}, {0})", columns.front().name,
                                  fmt::join(tests, " AND ")));

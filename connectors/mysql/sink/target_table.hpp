@@ -37,13 +37,14 @@ struct target_table {
   /// because two of its rows may show one value of `shared_keys`.
   [[nodiscard]] bool may_collide() const { return !guarded_keys.empty() || !shared_keys.empty(); }
 
+  /// For any column of `source`, also one that is not among `columns`.
+  [[nodiscard]] const target_column& plan_of(std::uint16_t place) const;
+
   table_ref source;
   /// In backticks.
   std::string name;
   /// All but those that the target generates.
   std::vector<target_column> columns;
-  /// The same and the others, by their place in `source`.
-  std::vector<target_column> plan_of;
   /// The places of those whose values must pass `require_fit`.
   std::vector<std::uint16_t> checked_columns;
   /// Never `automatic`. Without a key, `keep` or else `replace`, which then only inserts.
@@ -81,6 +82,8 @@ private:
   void plan_keys(const table_schema& existing, const write_rules& rules, misfits& unfit);
   [[nodiscard]] std::vector<std::string> assignments(const write_rules& rules) const;
   void spell_statements(const write_rules& rules);
+
+  std::vector<target_column> unwritten_;
 };
 
 /// Tells whether a table's definition names an engine that is known to have none.
