@@ -9,8 +9,9 @@ namespace {
 
 class binlog_fetcher {
 public:
-  binlog_fetcher(pipeline shared, fetcher_actor self, const stream_request& request)
-      : shared_(std::move(shared)), self_(std::move(self)), stream_(open(request)) {
+  binlog_fetcher(pipeline shared, fetcher_actor self,
+                 const std::shared_ptr<stream_request>& request)
+      : shared_(std::move(shared)), self_(std::move(self)), stream_(open(std::move(*request))) {
     unsaved_ = stream_->save();
     post(shared_.coordinator, stream_opened{shared_.source_index, stream_->restored_tables(),
                                             stream_->instance(), misses_resnapshot_});
@@ -160,8 +161,10 @@ std::chrono::seconds lag_of(const stream_mark& mark) {
                                  seconds{mark.time});
 }
 
-fetcher_actor spawn_binlog_fetcher(const pipeline& shared, const stream_request& request) {
-  return shared.spawn<fetcher_actor, binlog_fetcher>(request);
+fetcher_actor spawn_binlog_fetcher(const pipeline& shared, stream_request request) {
+  // Spawning copies its arguments several times, and this one has every table's definition.
+  return shared.spawn<fetcher_actor, binlog_fetcher>(
+      std::make_shared<stream_request>(std::move(request)));
 }
 
 } // namespace tailrace

@@ -2,7 +2,7 @@
 
 #include "connectors/source.hpp"
 
-#include <deque>
+#include <list>
 #include <set>
 
 namespace tailrace {
@@ -62,7 +62,7 @@ private:
   struct table_work {
     table_ref table;
     copy_round round = 0;
-    std::deque<key_range> ranges;
+    std::list<key_range> ranges;
     /// Rows in the next chunk; 0 until the table's size is estimated.
     std::size_t chunk_rows = 0;
     std::uint64_t rows_left = 0;

@@ -38,7 +38,7 @@ caf::strong_actor_ptr local_site::spawn(const fetcher_setup& setup) {
                          .needs_full_rows = setup.needs_full_rows};
   if (!setup.resnapshot.empty())
     request.resnapshot = std::bind_front(&table_pattern::matches, table_pattern{setup.resnapshot});
-  return adopt(spawn_binlog_fetcher(for_source(setup.source), request));
+  return adopt(spawn_binlog_fetcher(for_source(setup.source), std::move(request)));
 }
 
 caf::strong_actor_ptr local_site::spawn(const reader_setup& setup) {

@@ -62,7 +62,7 @@ struct pipeline {
 };
 
 /// Opens the stream and, once connected, feeds it and the barriers to the mergers.
-fetcher_actor spawn_binlog_fetcher(const pipeline& shared, const stream_request& request);
+fetcher_actor spawn_binlog_fetcher(const pipeline& shared, stream_request request);
 
 /// Plans chunks and hands them to the readers.
 assigner_actor spawn_chunk_assigner(const pipeline& shared, const merger_setup& setup);

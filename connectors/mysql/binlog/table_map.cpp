@@ -196,6 +196,7 @@ std::vector<column_format> table_map::formats(const table_schema& table, bool ma
                                       types_.size(), table.columns.size()));
   byte_reader metadata{metadata_};
   std::vector<column_format> result;
+  result.reserve(types_.size());
   for (const auto& column : table.columns) {
     const auto logged = static_cast<std::uint8_t>(types_[result.size()]);
     const auto format = format_of(logged, column.type, metadata);
