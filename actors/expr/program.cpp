@@ -165,6 +165,13 @@ std::optional<std::uint16_t> program::source_of(std::size_t output) const {
   return parts_->outputs[output].source;
 }
 
+bool program::repeats_rows() const {
+  return parts_->conditions.empty() && parts_->shifts.size() == parts_->outputs.size() &&
+         !parts_->shifts.empty() && std::ranges::all_of(parts_->outputs, [](const output& each) {
+           return each.checks.empty();
+         });
+}
+
 void program::test(std::span<const row_view> rows, std::span<std::uint8_t> passes) try {
   std::ranges::fill(passes.first(rows.size()), 0);
   auto& work = shared_block();

@@ -67,6 +67,9 @@ public:
   /// The input column whose slot or bytes an output column always repeats, if there is one.
   [[nodiscard]] std::optional<std::uint16_t> source_of(std::size_t output) const;
 
+  /// Every row passes unchecked, and `write` gives it the bytes that it had.
+  [[nodiscard]] bool repeats_rows() const;
+
   /// Sets `passes[i]` to 1 if the filter is TRUE for `rows[i]`, and else to 0.
   void test(std::span<const row_view> rows, std::span<std::uint8_t> passes);
 

@@ -37,6 +37,10 @@ public:
       context_.emit(rows);
       return;
     }
+    if (auto same = shapes[0].size() == 1 ? shapes[0][0].renamed(*rows) : nullptr) {
+      context_.emit(std::move(same));
+      return;
+    }
     batch_builder out;
     for_each_run(*rows, [&](std::span<const row_view> run) {
       if (out.size() == 0)
@@ -53,12 +57,8 @@ public:
     for (auto& shape : shapes_of(chunk.table)) {
       auto shaped = chunk;
       shaped.table = shape.output();
-      if (chunk.rows && !shape.changes_nothing()) {
-        batch_builder out;
-        out.reserve(room_for(chunk.rows->bytes.size()));
-        for_each_run(*chunk.rows, [&](std::span<const row_view> run) { shape.run(run, out); });
-        shaped.rows = out.finish();
-      }
+      if (chunk.rows && !shape.changes_nothing())
+        shaped.rows = in_shape(shape, *chunk.rows);
       context_.emit(std::move(shaped));
     }
   }
@@ -86,6 +86,15 @@ private:
         shapers.emplace_back(input, std::move(shape), memory_);
       return shapers;
     });
+  }
+
+  batch_ref in_shape(row_shaper& shape, const row_batch& rows) {
+    if (auto same = shape.renamed(rows))
+      return same;
+    batch_builder out;
+    out.reserve(room_for(rows.bytes.size()));
+    for_each_run(rows, [&](std::span<const row_view> run) { shape.run(run, out); });
+    return out.finish();
   }
 
   /// Shows `rows` in stretches of one table, which keep an update whole.

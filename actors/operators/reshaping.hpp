@@ -8,8 +8,7 @@ namespace tailrace {
 /// What becomes of the kinds of change.
 enum class changelog_form : std::uint8_t {
   /// They stay. An update of which one image fails the filter leaves as the other, `alone`; one
-  /// that
-  /// changes the output's key is split.
+  /// that changes the output's key is split.
   kept,
   /// Every image leaves as an insert.
   append_only,

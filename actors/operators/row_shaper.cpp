@@ -27,11 +27,23 @@ bool keeps_key(const table_schema& input, const table_shape& shape) {
 row_shaper::row_shaper(table_ref input, table_shape shape, row_memory& memory)
     : input_(std::move(input)), shape_(std::move(shape)), memory_(memory),
       looks_at_results_(!shape_.program || shape_.drops_unchanged || shape_.remembers ||
-                        !keeps_key(*input_, shape_)) {}
+                        !keeps_key(*input_, shape_)),
+      only_renames_(!looks_at_results_ && shape_.form == changelog_form::kept &&
+                    shape_.program->repeats_rows()) {}
 
 bool row_shaper::changes_nothing() const {
   return shape_.output == input_ && !shape_.program && shape_.form == changelog_form::kept &&
          !shape_.drops_unchanged;
+}
+
+batch_ref row_shaper::renamed(const row_batch& rows) const {
+  if (!only_renames_ || rows.tables.size() > 1 || rows.has_partial_rows)
+    return nullptr;
+  auto copy = std::make_shared<row_batch>();
+  append(copy->bytes, view(rows.bytes));
+  copy->tables = {shape_.output};
+  copy->changes = rows.changes;
+  return copy;
 }
 
 void row_shaper::run(std::span<const row_view> rows, batch_builder& out) {
@@ -96,7 +108,6 @@ void row_shaper::compute(std::span<const row_view> rows) {
 }
 
 void row_shaper::consult_memory(std::span<const row_view> rows) {
-
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i].is_present()) {
       memory_.remember(*input_, rows[i], shape_.output, {&results_[i], passes_[i]});

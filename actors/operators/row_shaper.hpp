@@ -18,6 +18,9 @@ public:
   /// The rows leave as they came, under the same schema.
   [[nodiscard]] bool changes_nothing() const;
 
+  /// The output for all of `rows` at once, if only their schema changes; otherwise null.
+  [[nodiscard]] batch_ref renamed(const row_batch& rows) const;
+
   /// `rows` end with no first image of an update.
   void run(std::span<const row_view> rows, batch_builder& out);
 
@@ -36,6 +39,7 @@ private:
   row_memory& memory_;
   /// What becomes of a change depends on its output rows, which are therefore made first.
   bool looks_at_results_;
+  bool only_renames_;
 
   // For each row of a run.
   std::vector<std::uint8_t> passes_;

@@ -53,7 +53,7 @@ std::optional<binary_result::row> binary_result::next() {
   if (message[0] != 0)
     return std::nullopt;
   has_ended_ = false;
-  return row{result_reader{message}, columns_.size()};
+  return row{message, columns_.size()};
 }
 
 std::string_view binary_result::next_message() {

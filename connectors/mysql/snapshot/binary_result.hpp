@@ -20,21 +20,19 @@ public:
     bool is_unsigned = false;
   };
 
-  class row {
-  public:
-    row(result_reader message, std::size_t columns)
-        : nulls_(message.take((columns + first_bit + 7) / 8)), values(message) {}
+  struct row {
+    /// The NULL bits follow a mark, and two bits that are unused.
+    static constexpr std::size_t first_bit = 10;
 
-    [[nodiscard]] bool is_null(std::size_t column) const {
-      return (nulls_[(column + first_bit) / 8] >> (column + first_bit) % 8 & 1) != 0;
+    row(std::string_view arrived, std::size_t columns) : message(arrived), values(arrived) {
+      values.take((columns + first_bit + 7) / 8);
     }
 
-  private:
-    /// After a mark, and two bits that are unused.
-    static constexpr std::size_t first_bit = 10;
-    std::string_view nulls_;
+    [[nodiscard]] bool is_null(std::size_t column) const {
+      return (message[(column + first_bit) / 8] >> (column + first_bit) % 8 & 1) != 0;
+    }
 
-  public:
+    std::string_view message;
     /// Those that are not NULL, one after another.
     result_reader values;
   };

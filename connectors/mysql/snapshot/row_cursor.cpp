@@ -36,7 +36,7 @@ std::string select_of(const table_schema& table, std::string_view clauses,
   return sql.append(" ").append(clauses);
 }
 
-std::string_view read_bytes(result_reader& in) {
+[[gnu::always_inline]] inline std::string_view read_bytes(result_reader& in) {
   return in.take(in.packed());
 }
 
@@ -46,7 +46,7 @@ std::uint64_t read_widened(result_reader& in) {
 }
 
 /// The server leaves out the last fields as far as they are zero.
-void read_clock(result_reader& fields, civil_time& into) {
+[[gnu::always_inline]] inline void read_clock(result_reader& fields, civil_time& into) {
   if (fields.empty())
     return;
   into.hour += fields.read<std::uint8_t>();
@@ -55,7 +55,7 @@ void read_clock(result_reader& fields, civil_time& into) {
   into.microsecond = fields.empty() ? 0 : fields.read<std::uint32_t>();
 }
 
-civil_time read_moment(result_reader& in) {
+[[gnu::always_inline]] inline civil_time read_moment(result_reader& in) {
   result_reader fields{read_bytes(in)};
   if (fields.empty())
     return {};

@@ -1,6 +1,6 @@
 #include "connectors/mysql/verify/range_digest.hpp"
 
-#include "connectors/mysql/prepared_statement.hpp"
+#include "connectors/mysql/snapshot/binary_result.hpp"
 #include "connectors/mysql/sql_text.hpp"
 
 #include <fmt/format.h>
@@ -84,54 +84,21 @@ std::uint8_t width_of(enum_field_types type) {
   }
 }
 
-/// The row that was fetched last, as it arrived: a zero, a NULL bit for each column from bit 2 on,
-/// and the values. Empty if it does not look like one.
-std::string_view arrived_row(const NET& net, std::span<const std::uint8_t> widths) {
-  const auto* const row = net.read_pos;
-  const auto room = static_cast<std::size_t>(net.buff_end - row);
-  std::size_t size = 1 + (widths.size() + 9) / 8;
-  for (std::size_t i = 0; i < widths.size(); ++i) {
-    if ((row[1 + (i + 2) / 8] >> (i + 2) % 8 & 1) != 0)
-      continue;
-    if (size >= room)
-      return {};
-    if (widths[i] != 0) {
-      size += widths[i];
-    } else if (const auto first = row[size++]; first < 0xfc) {
-      size += first;
-    } else {
-      const std::size_t digits = first == 0xfe ? 8 : first - 0xfaU;
-      std::uint64_t length = 0;
-      std::memcpy(&length, row + size, std::min(digits, room - size));
-      size += digits + std::min<std::uint64_t>(length, room);
-    }
-  }
-  return row[0] == 0 && size <= room ? std::string_view{reinterpret_cast<const char*>(row), size}
-                                     : std::string_view{};
-}
-
-/// With no result bound, the client library converts nothing and leaves each row in its buffer.
-std::optional<range_digest> digest_streamed(connection& session, const table_schema& table,
-                                            std::span<const std::uint16_t> columns,
-                                            std::string_view clauses) {
+/// Hashes each row as it arrives, with no value converted.
+range_digest digest_streamed(connection& session, const table_schema& table,
+                             std::span<const std::uint16_t> columns, std::string_view clauses) {
   std::vector<std::string> list;
   for (const auto column : columns)
     list.push_back(selected(table.columns[column]));
-  const prepared_statement select{session,
-                                  fmt::format("SELECT {} {}", fmt::join(list, ", "), clauses),
-                                  "read " + to_string(table.name)};
-  select.check(mysql_stmt_execute(select.handle()));
+  binary_result result{session, fmt::format("SELECT {} {}", fmt::join(list, ", "), clauses),
+                       "read " + to_string(table.name)};
   std::vector<std::uint8_t> widths;
-  for (const auto& field : std::span{select.handle()->fields, select.handle()->field_count})
-    widths.push_back(width_of(field.type));
+  for (const auto& each : result.columns())
+    widths.push_back(width_of(each.type));
   range_digest digest;
   XXH128_hash_t sum{};
-  for (int status = 0; (status = mysql_stmt_fetch(select.handle())) != MYSQL_NO_DATA;) {
-    select.check(status);
-    const auto row = arrived_row(session.handle()->net, widths);
-    if (row.empty())
-      return std::nullopt;
-    const auto hash = XXH3_128bits(row.data(), row.size());
+  while (const auto row = result.next()) {
+    const auto hash = XXH3_128bits(row->message.data(), row->message.size());
     sum = {sum.low64 + hash.low64, sum.high64 + hash.high64};
     ++digest.rows;
   }
@@ -149,8 +116,8 @@ void set_up_for_digests(connection& session) {
 std::optional<range_digest> digest_rows(connection& session, const table_schema& table,
                                         std::span<const std::uint16_t> columns,
                                         std::string_view clauses, digest_way way) {
-  return (way == digest_way::on_server ? digest_on_server : digest_streamed)(session, table,
-                                                                             columns, clauses);
+  return way == digest_way::on_server ? digest_on_server(session, table, columns, clauses)
+                                      : digest_streamed(session, table, columns, clauses);
 }
 
 } // namespace tailrace::mysql
