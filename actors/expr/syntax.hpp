@@ -33,9 +33,8 @@ struct expression {
     /// `text` is a column's exact name. A front end resolves and clears `qualifiers`.
     column,
     /// `text` is database_name, table_name, op_ts, es_ts, row_kind, query_log, file or pos. They
-    /// are
-    /// STRING, but for the two times, which are TIMESTAMP_LTZ(3) in SQL and BIGINT milliseconds in
-    /// YAML, and `pos`, which is BIGINT.
+    /// are STRING, but for the two times, which are TIMESTAMP_LTZ(3) in SQL and BIGINT milliseconds
+    /// in YAML, and `pos`, which is BIGINT.
     metadata,
     /// `text` is the function's name in upper case.
     call,

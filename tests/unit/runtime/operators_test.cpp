@@ -32,6 +32,25 @@ public:
   }
 };
 
+/// Selects the named columns, under the id of the input plus 10.
+class column_choice final : public table_shaper {
+public:
+  explicit column_choice(const std::vector<std::string>& names) {
+    for (const auto& name : names)
+      outputs_.push_back({name, {.what = expr::expression::form::column, .text = name}});
+  }
+
+  std::vector<table_shape> bind(const table_ref& input) override {
+    const auto program = std::make_shared<expr::program>(input, outputs_, nullptr, expr::settings{});
+    auto output = projected(*input, *program);
+    output.id += 10;
+    return {{std::make_shared<const table_schema>(std::move(output)), program}};
+  }
+
+private:
+  std::vector<expr::output_column> outputs_;
+};
+
 /// A chain of operators with a real store, and what has come out of it.
 struct operator_bench {
   explicit operator_bench(std::vector<operator_factory> makers) {
@@ -103,6 +122,34 @@ table_ref keyless_table() {
 }
 
 } // namespace
+
+TEST_CASE("selected rows leave under their new table, whether or not their bytes stay the same") {
+  const bool swaps = GENERATE(false, true);
+  operator_bench bench{{[=](operator_context& own) {
+    const std::vector<std::string> names{swaps ? "n" : "id", swaps ? "id" : "n"};
+    return make_reshaping(own, std::make_unique<column_choice>(names));
+  }}};
+  const auto table = number_table(1);
+  const auto changes = batch_of(table, {{update_before, 1, 5}, {update_after, 1, 6}, {remove, 1, 6}});
+  batch_builder mixed;
+  mixed.add(table, *changes->begin(), insert);
+  mixed.add(number_table(2), *changes->begin(), insert);
+  bench.copy(table, {{read, 1, 5}});
+  bench.chain->take(changes, 0);
+  bench.chain->take(mixed.finish(), 0);
+
+  std::vector<table_id> tables;
+  std::size_t count = 0;
+  for (const auto& batch : bench.held) {
+    count += batch->changes;
+    for (const auto row : *batch)
+      tables.push_back(batch->table_of(row)->id);
+  }
+  CHECK(count == 5);
+  CHECK(tables == std::vector<table_id>{11, 11, 11, 11, 11, 12});
+  CHECK(spelled(bench.checkpoint()) == (swaps ? "r(5,1) -U(5,1) +U(6,1) -D(6,1) +I(5,1) +I(5,1) "
+                                              : "r(1,5) -U(1,5) +U(1,6) -D(1,6) +I(1,5) +I(1,5) "));
+}
 
 TEST_CASE("a new copy retracts the rows that are gone, and no row comes twice") {
   const auto table = GENERATE(number_table(1), keyless_table());
