@@ -86,7 +86,7 @@ batch_ref outbox::load(std::string_view stored) {
       known = tables_.emplace(text, std::make_shared<table_schema>(table_from_json(text))).first;
     table = known->second;
   }
-  rows->bytes = expanded(stored);
+  rows->bytes = shared_bytes{expanded(stored)};
   return rows;
 }
 

@@ -29,8 +29,8 @@ void batch_builder::add(row_view row, row_header header) {
   header.size = row.header().size;
   header.flags = row.header().flags;
   const auto offset = size();
-  append(batch_.bytes, row.encoded());
-  std::memcpy(batch_.bytes.data() + offset, &header, sizeof header);
+  append(bytes_, row.encoded());
+  std::memcpy(bytes_.data() + offset, &header, sizeof header);
   count(header);
 }
 
@@ -39,7 +39,7 @@ void batch_builder::split_update(std::size_t offset) {
     auto header = row_at(offset).header();
     header.kind = kind;
     header.part = kind == change_kind::remove ? update_part::old_key : update_part::none;
-    std::memcpy(batch_.bytes.data() + offset, &header, sizeof header);
+    std::memcpy(bytes_.data() + offset, &header, sizeof header);
     offset += header.size;
   }
   ++batch_.changes;
@@ -48,22 +48,24 @@ void batch_builder::split_update(std::size_t offset) {
 batch_ref batch_builder::finish() {
   indexes_.clear();
   auto full = std::exchange(batch_, row_batch());
+  auto bytes = std::exchange(bytes_, byte_buffer());
   if (full.changes == 0)
     return nullptr;
   // Mailbox limits count capacity, so a batch that is mostly unused room gives it back.
-  if (full.bytes.size() < full.bytes.capacity() / 2) {
+  if (bytes.size() < bytes.capacity() / 2) {
     byte_buffer exact;
-    append(exact, view(full.bytes));
-    full.bytes = std::move(exact);
+    append(exact, view(bytes));
+    bytes = std::move(exact);
   }
+  full.bytes = shared_bytes{std::move(bytes)};
   return std::make_shared<const row_batch>(std::move(full));
 }
 
 void batch_builder::grow(std::size_t used, std::size_t capacity) {
   const auto committed = size();
-  batch_.bytes.resize(used);
-  batch_.bytes.reserve(capacity);
-  batch_.bytes.resize(committed);
+  bytes_.resize(used);
+  bytes_.reserve(capacity);
+  bytes_.resize(committed);
 }
 
 void row_writer::refuse_size(std::size_t size) {

@@ -12,7 +12,7 @@ namespace tailrace {
 class batch_builder {
 public:
   /// Makes room for `bytes` of rows at once.
-  void reserve(std::size_t bytes) { batch_.bytes.reserve(bytes); }
+  void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
 
   /// The index that rows of `table` have in this batch.
   /// @post The caller adds at least one such row.
@@ -29,13 +29,13 @@ public:
 
   /// The row that began when `size()` was `offset`. Valid until the next row is added.
   [[nodiscard]] row_view row_at(std::size_t offset) const {
-    return row_view{batch_.bytes.data() + offset};
+    return row_view{bytes_.data() + offset};
   }
 
   /// Turns the update that begins at `offset` into a `remove` and an `insert`.
   void split_update(std::size_t offset);
 
-  [[nodiscard]] std::size_t size() const { return batch_.bytes.size(); }
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
   [[nodiscard]] std::size_t changes() const { return batch_.changes; }
 
   /// Hands over the batch, or null if it has no rows, and starts a new one.
@@ -52,7 +52,9 @@ private:
   /// Grows the buffer to at least `capacity`, keeping `used` bytes though they exceed its size.
   void grow(std::size_t used, std::size_t capacity);
 
+  /// Without its bytes, which may still change.
   row_batch batch_;
+  byte_buffer bytes_;
   boost::unordered_flat_map<const table_schema*, std::uint16_t> indexes_;
 };
 
@@ -62,8 +64,8 @@ class row_writer {
 public:
   /// `header.size` is filled in by `commit`.
   row_writer(batch_builder& out, row_header header)
-      : out_(out), header_(header), row_(out.batch_.bytes.end()),
-        room_(out.batch_.bytes.capacity() - out.size()) {
+      : out_(out), header_(header), row_(out.bytes_.end()),
+        room_(out.bytes_.capacity() - out.size()) {
     header_.flags &= ~row_header::has_origin;
     extend(header.fixed_size());
     for (auto at = header.nulls_offset(); at < size_; at += 8)
@@ -115,7 +117,7 @@ public:
       refuse_size(size_);
     header_.size = static_cast<std::uint32_t>(size_);
     std::memcpy(row_, &header_, sizeof header_);
-    out_.batch_.bytes.resize(out_.size() + size_);
+    out_.bytes_.resize(out_.size() + size_);
     out_.count(header_);
   }
 
@@ -128,8 +130,8 @@ private:
   void extend(std::size_t bytes) {
     if (size_ + bytes + slack > room_) [[unlikely]] {
       out_.grow(out_.size() + size_, out_.size() + size_ + bytes + slack);
-      row_ = out_.batch_.bytes.end();
-      room_ = out_.batch_.bytes.capacity() - out_.size();
+      row_ = out_.bytes_.end();
+      room_ = out_.bytes_.capacity() - out_.size();
     }
     size_ += bytes;
   }

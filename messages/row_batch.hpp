@@ -122,6 +122,23 @@ private:
   const char* data_ = nullptr;
 };
 
+/// Bytes that no longer change, so that copies share them.
+class shared_bytes {
+public:
+  shared_bytes() = default;
+  explicit shared_bytes(byte_buffer bytes)
+      : owner_(std::make_shared<const byte_buffer>(std::move(bytes))), all_(view(*owner_)) {}
+
+  [[nodiscard]] const char* data() const { return all_.data(); }
+  [[nodiscard]] std::size_t size() const { return all_.size(); }
+  [[nodiscard]] std::size_t capacity() const { return owner_ ? owner_->capacity() : 0; }
+  friend std::string_view view(const shared_bytes& bytes) { return bytes.all_; }
+
+private:
+  std::shared_ptr<const byte_buffer> owner_;
+  std::string_view all_;
+};
+
 /// Rows of any tables, in order, in one contiguous buffer. Immutable once built.
 struct row_batch {
   class iterator {
@@ -138,7 +155,7 @@ struct row_batch {
     const char* at_;
   };
 
-  byte_buffer bytes;
+  shared_bytes bytes;
   /// The tables that have rows here.
   std::vector<table_ref> tables;
   /// The number of rows, counting the two images of an update once.
@@ -146,8 +163,8 @@ struct row_batch {
   /// Some image is not `whole`.
   bool has_partial_rows = false;
 
-  [[nodiscard]] iterator begin() const { return iterator{bytes.begin()}; }
-  [[nodiscard]] iterator end() const { return iterator{bytes.end()}; }
+  [[nodiscard]] iterator begin() const { return iterator{bytes.data()}; }
+  [[nodiscard]] iterator end() const { return iterator{bytes.data() + bytes.size()}; }
   [[nodiscard]] const table_ref& table_of(row_view row) const { return tables[row.header().table]; }
 
   /// What the batch counts for against a mailbox limit.

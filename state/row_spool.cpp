@@ -24,15 +24,17 @@ void row_spool::push(const row_batch& rows, log_offset from) {
 batch_ref row_spool::pop(log_offset before) {
   auto rows = std::make_shared<row_batch>();
   rows->tables = {table_};
-  for (record next; head_ < tail_ && rows->bytes.size() < joined_bytes;
+  byte_buffer bytes;
+  for (record next; head_ < tail_ && bytes.size() < joined_bytes;
        head_ += sizeof next + next.bytes) {
     file_.read(head_, {reinterpret_cast<char*>(&next), sizeof next});
     if (next.from >= before)
       break;
-    rows->bytes.resize(rows->bytes.size() + next.bytes);
-    file_.read(head_ + sizeof next, {rows->bytes.end() - next.bytes, next.bytes});
+    bytes.resize(bytes.size() + next.bytes);
+    file_.read(head_ + sizeof next, {bytes.end() - next.bytes, next.bytes});
     rows->changes += next.changes;
   }
+  rows->bytes = shared_bytes{std::move(bytes)};
   return rows->changes > 0 ? rows : nullptr;
 }
 

@@ -75,7 +75,8 @@ public:
   }
 
   void operator()(const row_batch& rows) {
-    (*this)(rows.bytes);
+    (*this)(rows.bytes.size());
+    raw(rows.bytes.data(), rows.bytes.size());
     (*this)(rows.tables);
     (*this)(rows.changes);
     (*this)(rows.has_partial_rows);
@@ -177,7 +178,9 @@ public:
   }
 
   void operator()(row_batch& rows) {
-    (*this)(rows.bytes);
+    byte_buffer bytes;
+    (*this)(bytes);
+    rows.bytes = shared_bytes{std::move(bytes)};
     (*this)(rows.tables);
     (*this)(rows.changes);
     (*this)(rows.has_partial_rows);

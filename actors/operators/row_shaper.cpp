@@ -39,10 +39,8 @@ bool row_shaper::changes_nothing() const {
 batch_ref row_shaper::renamed(const row_batch& rows) const {
   if (!only_renames_ || rows.tables.size() > 1 || rows.has_partial_rows)
     return nullptr;
-  auto copy = std::make_shared<row_batch>();
-  append(copy->bytes, view(rows.bytes));
+  auto copy = std::make_shared<row_batch>(rows);
   copy->tables = {shape_.output};
-  copy->changes = rows.changes;
   return copy;
 }
 

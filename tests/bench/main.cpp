@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <set>
 
@@ -128,6 +129,9 @@ int run(int argc, char** argv) {
 } // namespace tailrace::bench
 
 int main(int argc, char** argv) {
+  // Memory that this process keeps counts towards each contestant's peak. Left to itself, the
+  // allocator raises this limit, and then keeps what its threads have freed.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   try {
     return tailrace::bench::run(argc, argv);
   } catch (const std::exception& error) {

@@ -41,7 +41,8 @@ public:
   }
 
   std::vector<table_shape> bind(const table_ref& input) override {
-    const auto program = std::make_shared<expr::program>(input, outputs_, nullptr, expr::settings{});
+    const auto program =
+        std::make_shared<expr::program>(input, outputs_, nullptr, expr::settings{});
     auto output = projected(*input, *program);
     output.id += 10;
     return {{std::make_shared<const table_schema>(std::move(output)), program}};
@@ -130,7 +131,8 @@ TEST_CASE("selected rows leave under their new table, whether or not their bytes
     return make_reshaping(own, std::make_unique<column_choice>(names));
   }}};
   const auto table = number_table(1);
-  const auto changes = batch_of(table, {{update_before, 1, 5}, {update_after, 1, 6}, {remove, 1, 6}});
+  const auto changes =
+      batch_of(table, {{update_before, 1, 5}, {update_after, 1, 6}, {remove, 1, 6}});
   batch_builder mixed;
   mixed.add(table, *changes->begin(), insert);
   mixed.add(number_table(2), *changes->begin(), insert);
