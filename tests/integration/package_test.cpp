@@ -45,7 +45,7 @@ TEST_CASE("package: the .deb runs the main job, and an outside project links its
              folder.path(), "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=zstd"});
   const auto package = file_ending(folder.path(), ".deb");
   CHECK_THAT(output_of({"dpkg-deb", "--field", package, "Depends"}),
-             Contains("librocksdb") && Contains("libcurl4") && Contains("tzdata") &&
+             Contains("libcaf-core") && Contains("libcurl4") && Contains("tzdata") &&
                  !Contains("-dev"));
   output_of({"dpkg-deb", "--extract", package, folder / "root"});
   const auto prefix = folder / "root/usr";
