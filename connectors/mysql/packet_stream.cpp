@@ -82,7 +82,8 @@ void packet_stream::append_rest(byte_buffer& out) {
   for (std::size_t total = 0; unread_ > 0 || is_continued_;) {
     if (unread_ == 0)
       begin_packet();
-    if ((total += unread_) > max_message_bytes)
+    total += unread_;
+    if (total > max_message_bytes)
       give_up(CR_NET_PACKET_TOO_LARGE, "the server sent a row or an event of more than 2 GB");
     const auto held = view(buffer_).substr(taken_, std::min(unread_, filled_ - taken_));
     out.reserve(out.size() + unread_);

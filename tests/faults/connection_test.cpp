@@ -3,6 +3,7 @@
 #include "support/write_load.hpp"
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include <random>
 

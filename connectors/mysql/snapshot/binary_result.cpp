@@ -2,6 +2,8 @@
 
 #include "messages/packing.hpp"
 
+#include <utility>
+
 namespace tailrace::mysql {
 namespace {
 
