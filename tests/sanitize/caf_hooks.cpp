@@ -2,8 +2,6 @@
 // functions, and tell it that a message is sent before it is handled, that an actor handles one
 // after another, and that an object is used before its last reference goes.
 
-#include <sanitizer/tsan_interface.h>
-
 #include <cstdint>
 
 #include <dlfcn.h>
@@ -20,11 +18,16 @@
 #define ENVELOPE "St10unique_ptrINS_15mailbox_elementENS_6detail8disposerEE"
 
 namespace tailrace::testing {
+
+// Declared here, since the linter is installed without the sanitizers' headers.
+void tsan_acquire(void* object) __asm__("__tsan_acquire");
+void tsan_release(void* object) __asm__("__tsan_release");
+
 namespace {
 
 void pass_through(void* object) {
-  __tsan_release(object);
-  __tsan_acquire(object);
+  tsan_release(object);
+  tsan_acquire(object);
 }
 
 } // namespace
@@ -61,30 +64,30 @@ HOOK(void, enqueue_later,
 
 HOOK(void, launch, "_ZN3caf15scheduled_actor6launchEPNS_14execution_unitEbb", void* actor,
      void* unit, bool is_lazy, bool is_hidden) {
-  __tsan_release(actor);
+  tsan_release(actor);
   launch_of_caf()(actor, unit, is_lazy, is_hidden);
 }
 
 HOOK(bool, activate, "_ZN3caf15scheduled_actor8activateEPNS_14execution_unitE", void* actor,
      void* unit) {
-  __tsan_acquire(actor);
+  tsan_acquire(actor);
   const bool lives = activate_of_caf()(actor, unit);
-  __tsan_release(actor);
+  tsan_release(actor);
   return lives;
 }
 
 HOOK(int, handle, "_ZN3caf15scheduled_actor10reactivateERNS_15mailbox_elementE", void* actor,
      void* message) {
-  __tsan_acquire(message);
-  __tsan_acquire(actor);
+  tsan_acquire(message);
+  tsan_acquire(actor);
   const int outcome = handle_of_caf()(actor, message);
-  __tsan_release(actor);
+  tsan_release(actor);
   return outcome;
 }
 
 HOOK(int, handle_blocking, "_ZN3caf14blocking_actor15mailbox_visitorclERNS_15mailbox_elementE",
      void* visitor, void* message) {
-  __tsan_acquire(message);
+  tsan_acquire(message);
   return handle_blocking_of_caf()(visitor, message);
 }
 
