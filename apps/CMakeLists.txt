@@ -1,6 +1,8 @@
 tailrace_layer(apps
   USES tailrace_actors
   LINKS CLI11::CLI11 PkgConfig::re2 spdlog::spdlog yaml-cpp
+  PRECOMPILE <algorithm> <chrono> <filesystem> <functional> <list> <map> <memory> <mutex> <optional>
+             <set> <span> <stop_token> <variant> <boost/unordered/unordered_flat_map.hpp> <fmt/format.h>
   EXCLUDE main.cpp library/ examples/)
 
 target_link_libraries(tailrace_apps PRIVATE Boost::json OpenSSL::SSL deps::prometheus)

@@ -44,8 +44,8 @@ std::string token_in(std::string_view authorization) {
       EVP_DecodeBlock(reinterpret_cast<unsigned char*>(decoded.data()), bytes_of(value),
                       static_cast<int>(value.size())) < 0)
     return {};
-  decoded.resize(decoded.find('\0'));
-  return decoded.substr(decoded.find(':') + 1);
+  const auto login = std::string_view{decoded}.substr(0, decoded.find('\0'));
+  return std::string{login.substr(login.find(':') + 1)};
 }
 
 std::string_view without_port(std::string_view host) {
