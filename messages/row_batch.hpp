@@ -64,6 +64,7 @@ struct row_header {
   std::uint8_t flags = 0;
   /// Numbers the logged images of a table without a key, from 1, the same in every replay; so a
   /// sink can apply each once. 0 for other tables, and for all rows that belong to a copy.
+  /// On the way into a materializer, it may name the row's holder instead.
   std::uint64_t sequence = 0;
 
   static constexpr std::size_t slot_offset(std::size_t column) { return 24 + 8 * column; }

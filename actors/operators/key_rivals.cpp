@@ -11,8 +11,14 @@
 namespace tailrace {
 namespace {
 
+bool has_holder(row_view row) {
+  return row.header().sequence != 0;
+}
+
+/// Even for a holder, and odd for values.
 std::uint64_t hash_of(row_view row) {
-  return XXH3_64bits(row.values().data(), row.values().size()) | 1U;
+  return has_holder(row) ? row.header().sequence << 1U
+                         : XXH3_64bits(row.values().data(), row.values().size()) | 1U;
 }
 
 /// What is left of a key's text once all is gone that the sink does not compare.
@@ -71,7 +77,7 @@ std::optional<key_rivals::node> key_rivals::find_converted(row_view row) {
   std::string room;
   for (auto each = latest_; each; each = find(each->older)) {
     std::string_view stored = each->row;
-    if (layouts_.is_current(stored, *table_))
+    if (each->hash % 2 == 0 || layouts_.is_current(stored, *table_))
       continue;
     if (layouts_.unpack(stored, *table_, room, &row).values() == row.values())
       return each;
@@ -117,7 +123,7 @@ std::optional<row_view> key_rivals::shown(std::string& room) {
 void key_rivals::add(row_view row) {
   node added{.hash = hash_of(row)};
   if (const auto equal = find(added.hash)) {
-    added.count += equal->count;
+    added.count += has_holder(row) ? 0 : equal->count;
     unlink(*equal);
   }
   added.row.swap(spare_row_);
@@ -133,7 +139,7 @@ void key_rivals::add(row_view row) {
 
 void key_rivals::remove(row_view row) {
   auto found = find(hash_of(row));
-  if (!found)
+  if (!found && !has_holder(row))
     found = find_converted(row);
   if (!found)
     return;

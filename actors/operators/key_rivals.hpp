@@ -6,8 +6,8 @@
 namespace tailrace {
 
 /// The rows that have one key at one time, from the latest to the oldest, in keyed state. They are
-/// a list that is linked by the hashes of their values, so that a change costs the same however
-/// many there are.
+/// a list that is linked by the hashes of their values or by their holders, so that a change costs
+/// the same however many there are.
 class key_rivals {
 public:
   explicit key_rivals(row_layouts& layouts) : layouts_(layouts) {}
@@ -20,7 +20,7 @@ public:
 
   void add(row_view row);
 
-  /// Takes out one row with the values of `row`, if there is one.
+  /// Takes out one row with the holder of `row`, or else with its values, if there is one.
   void remove(row_view row);
 
   /// Stores the changes to the latest.

@@ -61,6 +61,12 @@ public:
 
   void take(const copied_range& chunk, std::size_t /*input*/) override { context_.emit(chunk); }
 
+  schema_change follow(const schema_change& change, std::size_t /*input*/) override {
+    if (!change.tables.empty())
+      bound_ = {};
+    return change;
+  }
+
   std::vector<lineage> trace(const lineage& rows) override { return {rows}; }
 
 private:
@@ -88,11 +94,12 @@ private:
       // With no rival, or for a row that is older than the job, the change says it all.
       for (const auto& image : {before, after})
         if (image)
-          out.add(table, *image);
+          out.add(table, *image, image->kind());
     } else if (after || was->values() != is->values()) {
       auto header = change.header();
       header.table = out.table_index(table);
       header.extent = row_extent::whole;
+      header.sequence = 0;
       // Keys that are equal only under a collation make no update.
       const bool is_update = same_key(*table, *was, *is);
       if (header.part != update_part::copied || !is_update)

@@ -25,7 +25,7 @@ bool has_key(const outlet::passage& way, row_view row) {
 } // namespace
 
 table_ref outlet::open(passage way) {
-  if (way.fitter.changes_nothing() && !way.shard && way.required.empty())
+  if (way.fitter.changes_nothing() && !way.shard && way.required.empty() && way.holder == 0)
     return way.fitter.to();
   auto from = way.fitter.from();
   passages_.emplace(from.get(), std::move(way));
@@ -66,7 +66,7 @@ batch_ref outlet::fit(const batch_ref& rows) {
     if (way == nullptr)
       fitted.add(rows->table_of(row), row);
     else if (has_key(*way, row) && (!way->shard || guard_.admits(*way->shard, row)))
-      way->fitter.add(row, fitted);
+      way->fitter.add(row, fitted, way->holder);
   }
   guard_.end_batch();
   return fitted.finish();

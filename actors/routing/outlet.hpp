@@ -19,6 +19,8 @@ public:
     std::optional<shard_guard::shard> shard;
     /// The places of key columns in which a NULL must stop the job.
     std::vector<std::uint16_t> required;
+    /// For a materializer that follows; 0 if that is to find the rows by their values.
+    std::uint64_t holder = 0;
   };
 
   /// The references must outlive it.

@@ -117,7 +117,7 @@ private:
 
   static void note_rows(output_table& output, const projection& shape) {
     output.keeps_history |= shape.rule->soft_deletes;
-    output.has_rival_rows |= !shape.has_distinct_keys && !shape.rule->soft_deletes;
+    output.has_rival_rows |= shape.has_rival_rows();
   }
 
   [[nodiscard]] bool must_start_afresh(const output_table& output, const projection& shape,

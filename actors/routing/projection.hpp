@@ -50,6 +50,9 @@ struct projection {
   /// and with the same columns too.
   std::uint64_t digest = 0;
 
+  /// Tells whether a sink that keeps tables must be shown one of several rows that have a key.
+  [[nodiscard]] bool has_rival_rows() const { return !has_distinct_keys && !rule->soft_deletes; }
+
   /// Tells whether a sink that keeps tables can be kept right only with the rows in state.
   [[nodiscard]] bool needs_exact() const {
     return rule->soft_deletes || has_unsteady_filter || (!keeps_key && (!keeps_columns || program));

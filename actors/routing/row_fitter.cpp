@@ -86,8 +86,10 @@ row_fitter::row_fitter(table_ref from, table_ref to, const std::function<zone_re
   }
 }
 
-void row_fitter::add(row_view row, batch_builder& out) {
+void row_fitter::add(row_view row, batch_builder& out, std::uint64_t holder) {
   auto header = row.header();
+  if (holder != 0)
+    header.sequence = holder;
   header.table = out.table_index(to_);
   if (changes_nothing_) {
     out.add(row, header);

@@ -18,7 +18,8 @@ public:
   [[nodiscard]] const table_ref& from() const { return from_; }
   [[nodiscard]] const table_ref& to() const { return to_; }
 
-  void add(row_view row, batch_builder& out);
+  /// A `holder` other than 0 becomes the row's `sequence`.
+  void add(row_view row, batch_builder& out, std::uint64_t holder = 0);
 
   [[nodiscard]] lineage trace(const lineage& rows) const;
 

@@ -96,6 +96,8 @@ private:
     const auto staged = staged_for(shape, *target);
     outlet::passage way{input->name, row_fitter{staged, target, setup_->server_zone}};
     if (input->is_exact && !staged->key.empty()) {
+      if (output.has_rival_rows && !shape.has_rival_rows())
+        way.holder = source.serial;
       for (const auto& part : staged->key)
         if (staged->columns[part.column].nullable)
           way.required.push_back(part.column);

@@ -77,15 +77,17 @@ recourse recourse_for(const routing_setup& setup, const sighting& known,
                                                                        : recourse::none;
   if (after.key.empty() && !known.is_mirrored)
     return recourse::start_afresh;
-  const revision made{project(setup.rules, change.before), after,
+  const auto before = project(setup.rules, change.before);
+  const revision made{before, after,
                       is_replaced ? compared_by_name(change.before, change.after) : change};
   const bool is_shared = std::ranges::any_of(destinations_of(setup.rules, change.after->name),
                                              &destination::is_shared);
   // What was emitted is remembered by the values of the input's rows.
   const bool forgets = after.must_remember && change.before->columns != change.after->columns;
-  const bool is_lost = after.key.empty() ? made.recomputes
-                                         : !after.has_distinct_keys && !after.rule->soft_deletes &&
-                                               loses_rivals(made, is_shared);
+  const bool is_lost = after.key.empty()
+                           ? made.recomputes
+                           : before.has_rival_rows() != after.has_rival_rows() ||
+                                 (after.has_rival_rows() && loses_rivals(made, is_shared));
   const bool retracts = made.changes_key || made.changes_filter || forgets || is_lost;
   return std::max(retracts ? recourse::retract : recourse::none,
                   after.key.empty() ? recourse_without_key(made, is_shared) : recourse::none);

@@ -195,8 +195,9 @@ TEST_CASE("the values sink shows merged shards as one table that only widens", "
 }
 
 TEST_CASE("shards under random changes and kills end merged", "[.][soak][routing]") {
-  const auto round = GENERATE(range(0, 12));
-  const bool has_key = round % 2 == 0;
+  const auto round = GENERATE(range(0, 24));
+  const bool changes_keys = round >= 12;
+  const bool has_key = changes_keys || round % 2 == 0;
   const bool is_lenient = round % 3 == 0;
   CAPTURE(round);
   routed_scenario copy{
@@ -208,8 +209,8 @@ TEST_CASE("shards under random changes and kills end merged", "[.][soak][routing
   const texts shards{"s1", "s2", "s3"};
   const texts columns{"a", "b", "c"};
   const texts types{"INT", "BIGINT DEFAULT 3", "DECIMAL(7,2) DEFAULT 1.25", "SMALLINT NOT NULL"};
-  const auto create =
-      fmt::format("CREATE TABLE {{0}} (id INT {}, a INT)", has_key ? "PRIMARY KEY" : "");
+  const auto create = fmt::format("CREATE TABLE {{0}} (id INT {}{}, a INT)",
+                                  has_key ? "PRIMARY KEY" : "", changes_keys ? " UNIQUE" : "");
   texts statements{"ALTER TABLE {0} ADD {1} {3}",
                    "ALTER TABLE {0} DROP {1}",
                    "ALTER TABLE {0} MODIFY {1} {3}",
@@ -221,6 +222,10 @@ TEST_CASE("shards under random changes and kills end merged", "[.][soak][routing
       "RENAME TABLE {0} TO _{0}_del, _{0}_gho TO {0}; DROP TABLE _{0}_del");
   statements.insert(statements.end(), 3,
                     "INSERT IGNORE INTO {0} (id) SELECT n + {4} FROM " + numbers(9));
+  if (changes_keys)
+    statements.insert(statements.end(),
+                      {"ALTER TABLE {0} DROP PRIMARY KEY, ADD n INT AUTO_INCREMENT PRIMARY KEY",
+                       "ALTER TABLE {0} DROP n, ADD PRIMARY KEY (id)"});
   if (!is_lenient)
     statements.insert(statements.end(), {"TRUNCATE {0}", "DROP TABLE {0}; " + create});
   for (const auto& shard : shards)
