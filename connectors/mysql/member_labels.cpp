@@ -20,12 +20,6 @@ bool is_doubtful(const column_type& type, const std::string& label) {
           charset.starts_with("utf16"));
 }
 
-std::string as_printed(std::string label) {
-  static const RE2 supplementary{R"([\x{10000}-\x{10FFFF}])"};
-  RE2::GlobalReplace(&label, supplementary, "?");
-  return label;
-}
-
 bool holds(const column_type& type, std::uint64_t stored, std::size_t member) {
   return type.id == type_id::set ? (stored >> member & 1) != 0 : stored == member + 1;
 }
@@ -125,6 +119,12 @@ bool is_confirmed(connection& session, const table_schema& table, row_view row, 
 }
 
 } // namespace
+
+std::string as_printed(std::string label) {
+  static const RE2 supplementary{R"([\x{10000}-\x{10FFFF}])"};
+  RE2::GlobalReplace(&label, supplementary, "?");
+  return label;
+}
 
 table_schema with_true_labels(connection& session, table_schema table) {
   const auto has_doubts = [](const column& each) {

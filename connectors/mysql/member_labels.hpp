@@ -7,6 +7,8 @@
 
 namespace tailrace::mysql {
 
+std::string as_printed(std::string label);
+
 /// `table` with the true labels of the members that its rows hold. Reads the whole table if a
 /// label has a `?`. Throws a permanent `failure` if labels that no row holds are certainly wrong.
 table_schema with_true_labels(connection& session, table_schema table);

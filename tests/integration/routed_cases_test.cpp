@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <set>
+
 namespace tailrace::testing {
 namespace {
 
@@ -18,7 +20,12 @@ route: [{source-table: '$db.(\.*)', sink-table: $lake.$1}])"},
      R"(route: [{source-table: '$db\D*.\.*', sink-table: $lake.<T>, replace-symbol: <T>}])"},
 };
 
-std::string differences(const routed_scenario& copy, const std::string& rules, bool may_have_more) {
+/// Their virtual columns depend on the session. A plain column keeps what the writer's gave.
+const std::set<std::string> session_cases{"expressions-of-another-session",
+                                          "generated-from-padded-char"};
+
+std::string differences(const routed_scenario& copy, const std::string& rules, bool may_have_more,
+                        bool skips_virtual) {
   std::string found;
   for (const auto& table :
        copy.on_source("SELECT table_name FROM information_schema.tables WHERE "
@@ -26,7 +33,7 @@ std::string differences(const routed_scenario& copy, const std::string& rules, b
     if (shadowed_table({"", table}))
       continue;
     const auto name = "$lake." + quote_name(table);
-    found += copy.difference(table, name, may_have_more);
+    found += copy.difference(table, name, may_have_more, skips_virtual);
     if (rules == "transform" && !may_have_more &&
         copy.on_target(fmt::format("SELECT COUNT(*) FROM {} WHERE NOT origin <=> UPPER('{}')", name,
                                    table)) != std::vector<std::string>{"0"})
@@ -42,8 +49,10 @@ void check_case(const std::string& name, const std::string& rules, const std::st
   const bool keeps_rows =
       behavior == "lenient" && name != "gh-ost-cut-over" &&
       RE2::PartialMatch(read_file(source_dir() / "tests/cases" / (name + ".sql")), removal);
-  CHECK(run_case(load_case(name), copy,
-                 [&](const copy_scenario&) { return differences(copy, rules, keeps_rows); }) == "");
+  const bool skips_virtual = rules != "route" && session_cases.contains(name);
+  CHECK(run_case(load_case(name), copy, [&](const copy_scenario&) {
+          return differences(copy, rules, keeps_rows, skips_virtual);
+        }) == "");
 }
 
 } // namespace

@@ -92,11 +92,13 @@ std::string routed_scenario::columns_of(std::string_view table) const {
 }
 
 std::string routed_scenario::difference(const std::string& table, std::string_view target,
-                                        bool may_have_more) const {
+                                        bool may_have_more, bool skips_virtual) const {
   std::vector<std::string> columns;
   for (const auto& row :
        source_server.connect(database).rows(fmt::format("SHOW COLUMNS FROM {}", quote_name(table))))
-    columns.push_back(quote_name(row[0].value()));
+    if (const auto name = quote_name(row[0].value());
+        !skips_virtual || row.back().value().find("VIRTUAL") == std::string::npos)
+      columns.push_back(row[1].value().starts_with("float") ? name + " + 0e0" : name);
   const auto query = fmt::format("SELECT {} FROM ", fmt::join(columns, ", "));
   const auto ours = without_trailing_zeros(on_source(query + quote_name(table)));
   const auto theirs = without_trailing_zeros(on_target(query + std::string{target}));

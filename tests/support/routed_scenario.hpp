@@ -28,9 +28,10 @@ struct routed_scenario : copy_scenario {
   [[nodiscard]] std::string columns_of(std::string_view table) const;
 
   /// Describes how the rows of a source table differ, in the columns that it has, from those of
-  /// `target`, which is what follows FROM. Empty if they do not.
+  /// `target`, which is what follows FROM. FLOAT counts as DOUBLE. Empty if they do not.
   [[nodiscard]] std::string difference(const std::string& table, std::string_view target,
-                                       bool may_have_more = false) const;
+                                       bool may_have_more = false,
+                                       bool skips_virtual = false) const;
 };
 
 } // namespace tailrace::testing

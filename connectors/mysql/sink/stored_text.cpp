@@ -1,5 +1,6 @@
 #include "connectors/mysql/sink/stored_text.hpp"
 
+#include "connectors/mysql/member_labels.hpp"
 #include "connectors/mysql/sink/row_encoding.hpp"
 
 #include <algorithm>
@@ -20,6 +21,18 @@ std::optional<std::uint64_t> members_in(std::string_view text, const column_type
   return mask;
 }
 
+/// A label that is printed like a member is left to the server, unless the collation takes all the
+/// characters that are printed as `?` for equal.
+bool has_member(const column_type& enumeration, std::string_view label) {
+  const auto& collation = enumeration.collation;
+  const auto lists = [&](std::string_view text) {
+    return std::ranges::find(enumeration.members, text) != enumeration.members.end();
+  };
+  return lists(label) ||
+         ((collation.ends_with("_bin") || collation.find("_0900_") != std::string::npos) &&
+          lists(as_printed(std::string{label})));
+}
+
 bool fits(byte_buffer& text, const column_type& from, const column_type& to, value value) {
   constexpr std::uint64_t day = 86'400'000'000;
   switch (to.id) {
@@ -37,7 +50,7 @@ bool fits(byte_buffer& text, const column_type& from, const column_type& to, val
     text.clear();
     append_utf8_text(text, from, value);
     return to.id == type_id::set ? members_in(view(text), to).has_value()
-                                 : std::ranges::find(to.members, view(text)) != to.members.end();
+                                 : has_member(to, view(text));
   }
 }
 

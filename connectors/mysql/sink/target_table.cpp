@@ -1,6 +1,7 @@
 #include "connectors/mysql/sink/target_table.hpp"
 
 #include "connectors/mysql/ddl/render.hpp"
+#include "connectors/mysql/member_labels.hpp"
 #include "connectors/mysql/sql_text.hpp"
 #include "messages/failure.hpp"
 
@@ -60,6 +61,10 @@ target_column plan_column(std::uint16_t index, const column_type& from, const co
              (!to.type.charset.empty() && from.id != type_id::binary)) {
     convert_from("utf8mb4");
   }
+  // Such values are written by label, so the server still refuses one that the column lacks.
+  if (has_members && std::ranges::mismatch(from.members, to.type.members, {}, as_printed).in1 ==
+                         from.members.end())
+    std::ranges::copy(from.members, plan.type.members.begin());
   return plan;
 }
 
