@@ -80,6 +80,16 @@ TEST_CASE_METHOD(ddl_oracle, "character sets change as on the server", "[ddl]") 
       "ALTER TABLE t CONVERT TO CHARSET binary");
 }
 
+TEST_CASE_METHOD(ddl_oracle, "a TEXT or BLOB beside CONVERT TO gets the server's size", "[ddl]") {
+  for (const auto* former :
+       {"INT", "DECIMAL(62, 1)", "DECIMAL(62, 0)", "BIT(64)", "VARCHAR(100)", "VARCHAR(300)",
+        "VARBINARY(100)", "TINYTEXT", "TEXT", "MEDIUMTEXT", "BLOB", "JSON", "ENUM('a')"})
+    run(fmt::format("CREATE TABLE t (a {0}, b {0}, c {0}, d {0}, e {0}) CHARSET utf8", former),
+        "ALTER TABLE t CONVERT TO CHARSET utf8mb4, MODIFY a TEXT, MODIFY b MEDIUMBLOB, "
+        "MODIFY c LONGTEXT, MODIFY d TEXT(1000), CHANGE e f TINYTEXT CHARSET latin1, ADD g TEXT",
+        "DROP TABLE t");
+}
+
 TEST_CASE_METHOD(ddl_oracle,
                  "foreign keys get the server's names and indexes, and follow their parent",
                  "[ddl]") {

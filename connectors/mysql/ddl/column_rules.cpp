@@ -64,6 +64,24 @@ void fit_length(column_type& type) {
   type.length = 0;
 }
 
+bool is_resizable(const column_type& type) {
+  const auto capacity = large_type_capacity(type);
+  return capacity != 0 && capacity != string_types.back().capacity;
+}
+
+/// The length that the server reports for a column, where that can be 64 or more.
+std::uint64_t reported_length(const column_type& type) {
+  if (type.id == type_id::json || type.id == type_id::geometry)
+    return string_types.back().capacity;
+  if (type.id == type_id::decimal)
+    return type.length + (type.scale > 0 ? 1 : 0) + (type.is_unsigned ? 0 : 1);
+  std::uint64_t length = std::max<std::uint64_t>(large_type_capacity(type), type.length);
+  for (const auto& label : type.members)
+    length = type.id == type_id::set ? length + (length > 0 ? 1 : 0) + label.size()
+                                     : std::max<std::uint64_t>(length, label.size());
+  return length;
+}
+
 std::uint32_t default_display_width(const column_type& type) {
   if (type.name == "bigint")
     return 20;
@@ -129,6 +147,25 @@ column_model resolve_column(const column_edit& edit, const std::string& table_co
     column.nullable = false;
   set_default(column, edit.default_value, context);
   return column;
+}
+
+void size_by_former(column_type& type, const column_type& former) {
+  if (!is_resizable(type))
+    return;
+  // The server divides even a length that counts characters already.
+  const auto width = takes_collation(former) ? max_character_bytes(former.charset) : 1;
+  type.length =
+      static_cast<std::uint32_t>(std::max<std::uint64_t>(reported_length(former) / width, 1));
+  fit_length(type);
+}
+
+void size_by_length(column_type& type) {
+  if (!is_resizable(type))
+    return;
+  const bool is_text = type.id == type_id::text;
+  type.length = static_cast<std::uint32_t>(large_type_capacity(type) /
+                                           (is_text ? max_character_bytes(type.charset) : 1));
+  type.name = is_text ? "text" : "blob";
 }
 
 void convert_column(column_model& column, const std::string& collation) {

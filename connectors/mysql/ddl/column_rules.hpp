@@ -12,6 +12,13 @@ column_model resolve_column(const column_edit& edit, const std::string& table_co
 /// Applies CONVERT TO CHARACTER SET, which widens a TEXT type to hold as many characters as before.
 void convert_column(column_model& column, const std::string& collation);
 
+/// Since MySQL 8.0, a TEXT or BLOB type that is given to a column beside CONVERT TO, with no
+/// length, takes its size from what the column was. Only the LONG types stay as they are given.
+void size_by_former(column_type& type, const column_type& former);
+
+/// Gives such a type the form TEXT(n) or BLOB(n), in which every server leaves it its size.
+void size_by_length(column_type& type);
+
 /// Gives the column this default, in the spelling that the server stores where that is certain.
 void set_default(column_model& column, const literal& value, const statement_context& context);
 

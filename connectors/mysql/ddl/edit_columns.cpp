@@ -55,7 +55,9 @@ std::string default_as_written(const literal& value, const column_model& column)
   return is_written && !column.default_sql.empty() ? value.sql : column.default_sql;
 }
 
-std::string spell_clause(const column_edit& edit, column_model column) {
+std::string spell_clause(const editing& state, const column_edit& edit, column_model column) {
+  if (!state.conversion.empty() && !edit.old_name.empty())
+    size_by_length(column.type);
   column.default_sql = default_as_written(edit.default_value, column);
   auto sql = edit.old_name.empty() ? "ADD COLUMN" : "CHANGE COLUMN " + backticked(edit.old_name);
   sql += ' ' + spell_column(column);
@@ -95,6 +97,9 @@ void define_columns(editing& state, column_list& columns) {
       throw failure(fault::permanent, "column '{}' is changed twice", edit.old_name);
     *at = {resolve_column(edit, state.table.collation, state.conversion, state.context), at->source,
            true};
+    if (at->source && !state.conversion.empty() && edit.column.type.length == 0 &&
+        state.context.mysql_since(80000))
+      size_by_former(at->type, state.before.columns[*at->source].type);
     defined.push_back(at);
     state.rows_diverge |= invents_values(state, *at) || follows_own_rules(state, *at);
   }
@@ -223,7 +228,7 @@ void edit_columns(editing& state) {
 
 void spell_column_edits(editing& state) {
   for (const auto& edit : state.edit.columns)
-    state.clauses.push_back(spell_clause(edit, state.column(edit.column.name)));
+    state.clauses.push_back(spell_clause(state, edit, state.column(edit.column.name)));
 }
 
 } // namespace tailrace::mysql::ddl
