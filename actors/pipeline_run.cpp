@@ -15,6 +15,14 @@ namespace {
 /// Has an entry named after each table that is to be copied again.
 constexpr auto copies_operator = "job.copies";
 
+std::size_t bytes_of(const checkpoint_delta& delta) {
+  std::size_t bytes = 0;
+  for (const auto& [operator_id, changes] : delta)
+    for (const auto& [name, content] : changes)
+      bytes += name.size() + (content ? content->size() : 0);
+  return bytes;
+}
+
 } // namespace
 
 pipeline_run::pipeline_run(std::shared_ptr<const job_graph> graph, checkpoint_store& store,
@@ -224,9 +232,10 @@ void pipeline_run::save() {
   if (is_last())
     note_clean_stop(delta_);
   if (!delta_.empty() || !keyed_.empty()) {
+    const auto bytes = bytes_of(delta_);
     store_.save(last_id_, std::exchange(delta_, {}), std::exchange(keyed_, {}));
     counters_.last_checkpoint = last_id_;
-    spdlog::debug("saved checkpoint {}", last_id_);
+    spdlog::debug("saved checkpoint {}: {} bytes besides keyed state", last_id_, bytes);
   }
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     sources_[i].note(markers_[i]->change);

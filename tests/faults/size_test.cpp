@@ -5,6 +5,7 @@
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <csignal>
 
@@ -39,7 +40,7 @@ void fill(copy_scenario& copy, std::int64_t rows) {
                       numbers(rows));
 }
 
-/// The bytes that checkpoints have written to the state folder.
+/// The size of the state folder, with what waits for a compaction.
 std::uintmax_t state_bytes(const job_file& job) {
   std::uintmax_t bytes = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(job.state_dir()))
@@ -48,12 +49,14 @@ std::uintmax_t state_bytes(const job_file& job) {
   return bytes;
 }
 
-std::size_t checkpoints(const child_process& run) {
+std::vector<std::size_t> checkpoint_sizes(const child_process& run) {
+  static const RE2 saved{R"(saved checkpoint \d+: (\d+) bytes)"};
   const auto log = run.log();
-  std::size_t count = 0;
-  for (std::size_t at = 0; (at = log.find("saved checkpoint", at)) != std::string::npos; ++at)
-    ++count;
-  return count;
+  re2::StringPiece rest{log};
+  std::vector<std::size_t> sizes;
+  for (std::size_t size = 0; RE2::FindAndConsume(&rest, saved, &size);)
+    sizes.push_back(size);
+  return sizes;
 }
 
 } // namespace
@@ -118,8 +121,13 @@ TEST_CASE("F19: checkpoints do not grow over a hundred thousand chunks", "[.][so
   auto run = copy.job.start({"--until-caught-up"});
   check_ends_within_limit(run);
   CHECK(largest_chunk(run) == 2);
-  REQUIRE(checkpoints(run) > 10);
-  CHECK(state_bytes(copy.job) / checkpoints(run) < 1000);
+  const auto sizes = checkpoint_sizes(run);
+  REQUIRE(sizes.size() > 10);
+  // The first ones have the table's definition.
+  const auto largest = *std::max_element(sizes.begin() + 3, sizes.end());
+  fmt::print("{} checkpoints of at most {} bytes\n", sizes.size(), largest);
+  CHECK(largest < 1000);
+  CHECK(state_bytes(copy.job) < std::uintmax_t{4} << 20);
   check_same_sums(copy);
 }
 
