@@ -71,6 +71,8 @@ bool is_beyond(const std::string& version, const std::string& name) {
         "ddl-odd-statements",
         "ddl-partition-exchange-and-keyless",
         "ddl-rename-chains-and-name-reuse",
+        "ddl-timestamp-defaults-and-clocks",
+        "ddl-type-changes-rewrite-values",
         "ddl-unique-keys-and-collations-change",
         "expressions-of-another-session",
         "generated-dates-of-the-session",

@@ -23,9 +23,9 @@ std::vector<std::string> lines_of(const mysql_server& server, const std::string&
   return lines;
 }
 
-/// A wider decimal has more zeros.
+/// A wider decimal has more zeros, and so has a date in a DATETIME.
 std::vector<std::string> without_trailing_zeros(std::vector<std::string> lines) {
-  static const RE2 zeros{R"((?:(\.\d*[1-9])|\.)0+\b)", RE2::Latin1};
+  static const RE2 zeros{R"((?:(\.\d*[1-9])|\.)0+\b| 00:00:00(?:\.0+)?\b)", RE2::Latin1};
   for (auto& line : lines)
     RE2::GlobalReplace(&line, zeros, R"(\1)");
   std::ranges::sort(lines);
