@@ -120,8 +120,8 @@ private:
   std::mt19937 random_{test_seed()};
 };
 
-/// The job reads a table anew after a statement that it cannot follow. Only MariaDB may have such,
-/// and few; here they make the test go on with new tables.
+/// The job reads a table anew after a statement that it cannot follow. There may be few, and on
+/// MySQL of one kind; here they make the test go on with new tables.
 void follow_random_statements(int count) {
   std::optional<ddl_oracle> oracle{std::in_place};
   ddl_generator generator;
@@ -132,8 +132,11 @@ void follow_random_statements(int count) {
       oracle->set(fmt::format("explicit_defaults_for_timestamp = {}", tried % 150 != 100));
     try {
       accepted += oracle->attempt(generator.statement(oracle->known())) ? 0 : 1;
-    } catch (const mysql::ddl_not_understood&) {
-      if (default_mysql_version() != mariadb || ++refused > count / 20)
+    } catch (const mysql::ddl_not_understood& why) {
+      const bool is_known =
+          default_mysql_version() == mariadb ||
+          std::string_view{why.what()}.find("fits the index") != std::string_view::npos;
+      if (!is_known || ++refused > count / 20)
         throw;
       oracle.emplace();
     }

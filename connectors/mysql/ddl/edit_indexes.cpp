@@ -32,10 +32,11 @@ std::vector<index_model> surviving_indexes(editing& state) {
     index.is_new = false;
     for (auto& part : std::exchange(index.parts, {})) {
       const auto* column = part.column.empty() ? nullptr : state.successor(part.column);
-      if (column != nullptr && state.context.mariadb &&
-          state.removes(element_kind::column, part.column))
+      // MySQL does so only where the new column needs a prefix.
+      if (column != nullptr && state.removes(element_kind::column, part.column) &&
+          (state.context.mariadb || (part.prefix == 0 && large_type_capacity(column->type) != 0)))
         throw failure(fault::permanent,
-                      "MariaDB fits the index '{}' to a new column by rules of its own",
+                      "the server fits the index '{}' to a new column by rules of its own",
                       index.name);
       if (column != nullptr)
         attach(part, *column);
