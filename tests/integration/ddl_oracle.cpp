@@ -83,6 +83,20 @@ void require_equal(const std::string& ours, const std::string& real) {
   }
 }
 
+/// MySQL lets a descending index carry a foreign key, but no CREATE TABLE says so: that adds an
+/// ascending one, named after the key.
+void drop_added_ascending_indexes(mysql_client& server, const table_name& copy,
+                                  const table_schema& real) {
+  if (real.definition.find("` DESC") == std::string::npos)
+    return;
+  const auto made = schema_on(server, copy, real.name).definition;
+  for (const auto& key : real.foreign_keys) {
+    const auto index = "INDEX " + quote_name(key.name);
+    if (made.find(index) != std::string::npos && real.definition.find(index) == std::string::npos)
+      server.execute(fmt::format("ALTER TABLE {} DROP {}", quoted(copy), index));
+  }
+}
+
 } // namespace
 
 ddl_oracle::ddl_oracle()
@@ -214,6 +228,7 @@ void ddl_oracle::check(const table_schema& tracked, const table_ref& before) {
   for (const auto* definition : {&tracked.definition, &real.definition}) {
     INFO((definition == &real.definition ? "a copy of the real table" : "a copy as tracked"));
     twin_.execute("CREATE TABLE " + quoted(copy) + *definition);
+    drop_added_ascending_indexes(twin_, copy, real);
     require_equal(comparable(schema_on(twin_, copy, name).definition), comparable(real.definition));
     twin_.execute("DROP TABLE " + quoted(copy));
   }

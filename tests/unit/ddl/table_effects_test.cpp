@@ -134,12 +134,12 @@ TEST_CASE_METHOD(history, "rows that change without events are flagged", "[ddl]"
 }
 
 TEST_CASE_METHOD(history, "what cannot be followed is an error that names the table", "[ddl]") {
-  run("CREATE TABLE t (a INT)");
+  run("CREATE TABLE t (a INT, KEY (a))");
   context.sql_mode = 1U << 1;
-  const std::string statement =
-      GENERATE("ALTER TABLE t FROBNICATE", "ALTER TABLE t DROP b", "ALTER TABLE t ADD a INT",
-               "CREATE TABLE t SELECT 1", "ALTER TABLE t ADD b TEXT AS (a || 'x')",
-               "ALTER TABLE t ADD b TIMESTAMP DEFAULT '2020-01-01'");
+  const std::string statement = GENERATE(
+      "ALTER TABLE t FROBNICATE", "ALTER TABLE t DROP b", "ALTER TABLE t ADD a INT",
+      "CREATE TABLE t SELECT 1", "ALTER TABLE t ADD b TEXT AS (a || 'x')",
+      "ALTER TABLE t ADD b TIMESTAMP DEFAULT '2020-01-01'", "ALTER TABLE t DROP a, ADD a BLOB");
   CAPTURE(statement);
   CHECK_THROWS_MATCHES(run(statement), ddl_not_understood,
                        Catch::Predicate<ddl_not_understood>([](const ddl_not_understood& error) {
