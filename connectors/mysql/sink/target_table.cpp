@@ -2,6 +2,7 @@
 
 #include "connectors/mysql/ddl/render.hpp"
 #include "connectors/mysql/member_labels.hpp"
+#include "connectors/mysql/sink/evolution/wider_type.hpp"
 #include "connectors/mysql/sql_text.hpp"
 #include "messages/failure.hpp"
 
@@ -10,6 +11,13 @@
 
 namespace tailrace::mysql {
 namespace {
+
+/// MySQL has one buffer for such a column's value and its VALUES(), so the first assignment to it
+/// overwrites what a second would read.
+bool is_held_outside_row(const column_type& type) {
+  return type.id == type_id::json || type.id == type_id::geometry ||
+         evolution::is_large_object(type);
+}
 
 std::string key_columns(const table_schema& table) {
   std::vector<std::string> names;
@@ -257,24 +265,34 @@ void target_table::plan_keys(const table_schema& existing, const write_rules& ru
 
 /// The assignments of ON DUPLICATE KEY UPDATE.
 std::vector<std::string> target_table::assignments(const write_rules& rules) const {
+  const auto new_value = [&](const target_column& plan) -> std::string {
+    // A key is assigned for the sake of spellings that its collation takes for equal.
+    const bool is_key = std::ranges::count(source->key, plan.source, &key_part::column) > 0;
+    if (is_key ? is_plain : rules.is_insert_only(*source, plan.source))
+      return {};
+    return rules.keeps_on_null && !is_key ? fmt::format("IFNULL(VALUES({0}), {0})", plan.name)
+                                          : fmt::format("VALUES({})", plan.name);
+  };
   std::vector<std::string> result;
+  std::span rest{columns};
   if (may_collide() && !columns.empty()) {
     std::vector<std::string> tests;
     for (const auto& part : source->key)
       tests.push_back(fmt::format("{0} <=> VALUES({0})", plan_of(part.column).name));
+    const auto& first = columns.front();
+    auto assigned = first.name;
+    if (is_held_outside_row(first.type)) {
+      rest = rest.subspan(1);
+      if (auto wanted = new_value(first); !wanted.empty())
+        assigned = std::move(wanted);
+    }
     // The sum overflows, which fails the statement, if the row that was found has another key.
-    result.push_back(fmt::format("{0} = IF(~0 + (NOT ({1})), {0}, {0})", columns.front().name,
-                                 fmt::join(tests, " AND ")));
+    result.push_back(fmt::format("{0} = IF(~0 + (NOT ({1})), {2}, {2})", first.name,
+                                 fmt::join(tests, " AND "), assigned));
   }
-  for (const auto& plan : columns) {
-    // A key is assigned for the sake of spellings that its collation takes for equal.
-    const bool is_key = std::ranges::count(source->key, plan.source, &key_part::column) > 0;
-    if (is_key ? is_plain : rules.is_insert_only(*source, plan.source))
-      continue;
-    result.push_back(rules.keeps_on_null && !is_key
-                         ? fmt::format("{0} = IFNULL(VALUES({0}), {0})", plan.name)
-                         : fmt::format("{0} = VALUES({0})", plan.name));
-  }
+  for (const auto& plan : rest)
+    if (const auto wanted = new_value(plan); !wanted.empty())
+      result.push_back(fmt::format("{} = {}", plan.name, wanted));
   return result;
 }
 
