@@ -24,6 +24,42 @@ void check_still_follows(copy_scenario& copy, child_process& run) {
 
 } // namespace
 
+TEST_CASE("a link that dies in the read of a keyless table does not block DDL on the source",
+          "[connections]") {
+  copy_scenario copy;
+  copy.source.execute("CREATE TABLE t (a INT); INSERT INTO t VALUES (1), (1), (2)");
+  mysql_proxy proxy(copy.job.source);
+  copy.job.source["heartbeat.interval"] = "200ms";
+  copy.job.source["binlog.session.network.timeout"] = "2s";
+  const auto trap =
+      proxy.set_trap({.action = trap_action::hold_reply, .patterns = {"`t` WHERE TRUE"}});
+  auto run = copy.job.start();
+  run.run_until("the read", [&] { return proxy.caught(trap) > 0; });
+  proxy.freeze();
+  proxy.release(trap);
+  CHECK_NOTHROW(copy.source.execute("SET lock_wait_timeout = 20; ALTER TABLE t ADD b INT"));
+  CHECK_NOTHROW(copy.wait_until_equal(run));
+}
+
+TEST_CASE("reads that wait for a locked table do not outlive their connections", "[connections]") {
+  copy_scenario copy;
+  copy.source.execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
+  mysql_proxy proxy(copy.job.source);
+  copy.job.source["heartbeat.interval"] = "200ms";
+  copy.job.source["binlog.session.network.timeout"] = "2s";
+  auto locker = copy.source_server.connect(copy.database);
+  locker.execute("LOCK TABLES t WRITE");
+  const auto waiting = [&] {
+    return copy.source.number("SELECT COUNT(*) FROM information_schema.processlist WHERE state = "
+                              "'Waiting for table metadata lock'");
+  };
+  auto run = copy.job.start();
+  run.run_until("a read that waits", [&] { return waiting() > 0; });
+  proxy.freeze();
+  run.kill();
+  CHECK(holds_within(patience, [&] { return waiting() == 0; }));
+}
+
 TEST_CASE("F15: a binlog connection that falls silent is replaced", "[connections]") {
   copy_scenario copy;
   mysql_proxy proxy(copy.job.source);

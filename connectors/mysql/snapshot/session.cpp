@@ -84,6 +84,8 @@ public:
     session_.query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "start a snapshot");
     try {
       auto& session = session_.get();
+      // Behind a link that has died in silence, the transaction would keep the table from DDL.
+      session.query(fmt::format("SET wait_timeout = {}", silence_seconds()), "start a snapshot");
       session.query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY", "start a snapshot");
       auto high = end_of_log(session);
       const auto& wanted = selection_of(table);
@@ -103,11 +105,13 @@ public:
         if (const auto piece = setup_.settle(rows.finish()))
           consume(piece);
       }
-      session.query("COMMIT", "end a snapshot");
+      // The server may have hung up while the last rows were taken slowly; `use` gets over that.
+      session_.use([](connection& open) {
+        open.query("COMMIT", "end a snapshot");
+        open.query("SET wait_timeout = DEFAULT", "end a snapshot");
+      });
       // Other engines have no snapshots: they show what there was when the read began.
-      if (table->definition.find("ENGINE=InnoDB") == std::string::npos)
-        high = end_of_log(session);
-      return high;
+      return table->definition.find("ENGINE=InnoDB") == std::string::npos ? log_end() : high;
     } catch (...) {
       session_.reset();
       throw;
@@ -190,6 +194,11 @@ private:
     return server_ ? server_->log_end(session).ordered() : log_offset{};
   }
 
+  /// After so long without a reply, the job has given a connection up.
+  [[nodiscard]] std::int64_t silence_seconds() const {
+    return std::chrono::ceil<std::chrono::seconds>(setup_.server.network_timeout).count();
+  }
+
   void set_up(connection& fresh) {
     if (setup_.has_log) {
       auto server = source_server::probe(fresh);
@@ -200,6 +209,8 @@ private:
     }
     set_up_for_cursors(fresh);
     fresh.query("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "set up the session");
+    // Otherwise each retry behind a waiting ALTER would leave a session on the server.
+    fresh.query(fmt::format("SET lock_wait_timeout = {}", silence_seconds()), "set up the session");
   }
 
   snapshot_setup setup_;
