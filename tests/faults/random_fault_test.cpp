@@ -8,6 +8,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <future>
 
 namespace tailrace::testing {
@@ -57,12 +58,30 @@ public:
       if (fault % 10 == 0) {
         job_.reset();
         copy_.job.catch_up();
-        REQUIRE(differences() == "");
+        const auto found = differences();
+        INFO((found.empty() ? "" : "both servers' binlogs are in " + keep_binlogs().string()));
+        REQUIRE(found == "");
       }
     }
   }
 
 private:
+  /// Racing clients do not repeat a history from its seed, so these are the only record of it.
+  std::filesystem::path keep_binlogs() {
+    auto kept = std::filesystem::absolute(fmt::format("binlogs-{}", test_seed()));
+    std::filesystem::remove_all(kept);
+    for (const auto& [side, server] :
+         {std::pair{"source", &copy_.source_server}, {"target", &copy_.target_server}}) {
+      auto client = server->connect();
+      const std::filesystem::path stem = client.text("SELECT IFNULL(@@log_bin_basename, '')");
+      std::filesystem::create_directories(kept / side);
+      if (!stem.empty())
+        for (const auto& name : client.column("SHOW BINARY LOGS"))
+          std::filesystem::copy(stem.parent_path() / name, kept / side);
+    }
+    return kept;
+  }
+
   void start(bool copies_again) {
     copy_.job.pipeline["parallelism"] = std::to_string(1 + random_() % 3);
     // NOLINTNEXTLINE(modernize-make-unique): a process cannot be moved.
